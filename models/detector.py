@@ -1,0 +1,81 @@
+"""Finds the heads of cats, dogs and people."""
+
+import math
+
+import numpy as np
+from PIL import Image
+
+from models.heads import Box, Head, Species
+from models.manifest import DetectorSettings
+from models.runtime import Floats, Network
+
+STRIDE = 32
+PADDING_GREY = 114
+SAME_HEAD_OVERLAP = 0.45
+SAME_HEAD_CONTAINMENT = 0.75
+# Zoomed out for a face that fills the photo, and in for a distant one. Each further look is
+# another chance to invent a head, so it must be surer.
+SECOND_LOOKS = (0.6, 2.0)
+SECOND_LOOK_CAUTION = 0.1
+SPECIES = tuple(Species)
+
+
+class Detector:
+    def __init__(self, network: Network, settings: DetectorSettings) -> None:
+        self._network = network
+        self._settings = settings
+
+    def find(self, photo: Image.Image) -> list[Head]:
+        """The most prominent head comes first."""
+        side, least = self._settings.side, self._settings.least_confidence
+        heads = self._look(photo, side, least)
+        for zoom in SECOND_LOOKS:
+            if not heads:
+                heads = self._look(photo, round(side * zoom), least + SECOND_LOOK_CAUTION)
+        return sorted(heads, key=lambda head: -head.box.size * head.confidence)
+
+    def _look(self, photo: Image.Image, side: int, least_confidence: float) -> list[Head]:
+        width, height = (max(1, round(extent * side / max(photo.size))) for extent in photo.size)
+        small = photo.resize((width, height), Image.Resampling.BILINEAR, reducing_gap=1.5)
+        padded = [math.ceil(extent / STRIDE) * STRIDE for extent in (height, width)]
+        pixels = np.full((*padded, 3), PADDING_GREY, np.uint8)
+        pixels[:height, :width] = np.asarray(small)
+        cells = self._network(pixels)
+        cells[:, :4] = cells[:, :4].clip(0, [width, height] * 2)
+        cells[:, :4] *= [photo.width / width, photo.height / height] * 2
+        return _distinct_heads(cells, least_confidence)
+
+
+def _distinct_heads(cells: Floats, least_confidence: float) -> list[Head]:
+    """A cell is four box edges, a score for each species, and the tilt's cosine and sine."""
+    confidences = cells[:, 4:7].max(axis=1)
+    confident = np.flatnonzero(confidences >= least_confidence)
+    groups: list[tuple[Box, list[int]]] = []
+    for index in confident[np.argsort(-confidences[confident])]:
+        box = Box(*cells[index, :4].tolist())
+        members = next((found for leader, found in groups if _is_same_head(leader, box)), None)
+        if members is not None:
+            members.append(index)
+        elif box.area > 1:
+            groups.append((box, [index]))
+    return [_merged(cells[members], confidences[members]) for _, members in groups]
+
+
+def _is_same_head(first: Box, second: Box) -> bool:
+    shared = first.within(second).area
+    return first.overlap(second) > SAME_HEAD_OVERLAP or shared > SAME_HEAD_CONTAINMENT * min(
+        first.area, second.area
+    )
+
+
+def _merged(cells: Floats, confidences: Floats) -> Head:
+    """Several cells see each head, and their average is steadier than the best of them."""
+    boxes = [Box(*corners) for corners in cells[:, :4].tolist()]
+    agreeing = np.array([box.overlap(boxes[0]) > SAME_HEAD_OVERLAP for box in boxes])
+    mean = np.average(cells, axis=0, weights=confidences**2 * agreeing)
+    return Head(
+        box=Box(*mean[:4].tolist()),
+        species=SPECIES[mean[4:7].argmax()],
+        confidence=float(confidences[0]),
+        tilt=math.atan2(mean[8], mean[7]),
+    )

@@ -1,0 +1,21 @@
+"""Turns a portrait into a unit vector."""
+
+import numpy as np
+from PIL import Image
+
+from models.manifest import EmbedderSettings
+from models.portraits import middle_of
+from models.runtime import Floats, Network
+
+
+class Embedder:
+    def __init__(self, network: Network, settings: EmbedderSettings) -> None:
+        self._network = network
+        self._settings = settings
+
+    def embed(self, portrait: Image.Image) -> Floats:
+        # One at a time: an 8-bit network scales by its whole input, so a batch would let one
+        # head change another's vector.
+        return self._network(
+            np.asarray(middle_of(portrait, self._settings.crop, self._settings.side))
+        )

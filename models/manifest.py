@@ -1,0 +1,129 @@
+"""A model folder: its files, and the manifest that ties them to their settings and thresholds."""
+
+import hashlib
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal, Self
+
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    NonNegativeFloat,
+    PositiveFloat,
+    PositiveInt,
+    ValidationError,
+)
+
+SHIPPED = Path(__file__).parent / "weights"
+MANIFEST = "manifest.json"
+DETECTOR = "detector.onnx"
+EMBEDDER = "embedder.onnx"
+BACKGROUND = "background.npy"
+AVERAGE_PERSON = "average-person.npy"
+"""Beside the shipped weights only: look-alikes do not change with the naming model."""
+FILES = (DETECTOR, EMBEDDER, BACKGROUND)
+
+
+class BrokenModelError(Exception):
+    def __init__(self, folder: Path, cause: str) -> None:
+        super().__init__(
+            f"The model folder {folder} can't be used: {cause}. "
+            "Copy the whole folder again, or unset WHICHCAT_MODELS to use the shipped model."
+        )
+
+
+class _Section(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+
+class DetectorSettings(_Section):
+    side: PositiveInt = 320
+    least_confidence: PositiveFloat = 0.45
+
+
+class EmbedderSettings(_Section):
+    side: PositiveInt
+    crop: PositiveFloat
+    """The side of the square that the network sees, in head sizes."""
+
+
+class Rules(_Section):
+    """How the vote reads one embedder's distances."""
+
+    match: tuple[PositiveFloat, PositiveFloat, PositiveFloat]
+    """The threshold for a cat with one, two and three anchors."""
+    near_miss: PositiveFloat
+    """A cat within this distance is worth suggesting."""
+    same_pair: PositiveFloat
+    different_pair: PositiveFloat
+    near_tie: NonNegativeFloat = 0
+    """The lead over the runner-up that a match needs."""
+    tightening: NonNegativeFloat = 0
+    """What the thresholds lose each time a gallery doubles beyond a household's size."""
+    anchor_pull: NonNegativeFloat = 0
+    """How far each anchor moves towards its cat's mean, from 0 to 1."""
+    near_copy: NonNegativeFloat = 0
+    """Vectors within this plain Euclidean distance come from one photo."""
+    stray: PositiveFloat | None = None
+    """A head that is typically this far from a cat's other photos shows another cat."""
+
+
+class Manifest(_Section):
+    format: Literal[1] = 1
+    sha256: dict[str, str]
+    detector: DetectorSettings
+    embedder: EmbedderSettings
+    rules: Rules
+
+
+def _checksum(file: Path) -> str:
+    with file.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()
+
+
+@dataclass(frozen=True, slots=True)
+class ModelFolder:
+    path: Path
+    manifest: Manifest
+
+    @classmethod
+    def open(cls, path: Path) -> Self:
+        for name in (MANIFEST, *FILES):
+            if not (path / name).is_file():
+                raise BrokenModelError(path, f"{name} is missing")
+        try:
+            manifest = Manifest.model_validate_json(
+                (path / MANIFEST).read_text("utf-8-sig", "replace")
+            )
+        except ValidationError as error:
+            first = error.errors()[0]
+            place = ".".join(map(str, first["loc"])) or "top level"
+            raise BrokenModelError(
+                path, f"{MANIFEST} is wrong at {place} ({first['msg']})"
+            ) from error
+        for name in FILES:
+            if _checksum(path / name) != manifest.sha256.get(name):
+                raise BrokenModelError(path, f"{name} does not match the manifest's checksum")
+        return cls(path, manifest)
+
+    @classmethod
+    def describe(
+        cls, path: Path, detector: DetectorSettings, embedder: EmbedderSettings, rules: Rules
+    ) -> Self:
+        """For files just written. The folder does not open until `save` completes it."""
+        manifest = Manifest(
+            sha256={name: _checksum(path / name) for name in FILES},
+            detector=detector,
+            embedder=embedder,
+            rules=rules,
+        )
+        return cls(path, manifest)
+
+    def save(self) -> None:
+        (self.path / MANIFEST).write_text(self.manifest.model_dump_json(indent=2) + "\n")
+
+    @property
+    def embedder_id(self) -> str:
+        """Changes whenever the same picture would get another vector."""
+        identity = self.manifest.sha256[EMBEDDER] + self.manifest.embedder.model_dump_json()
+        return hashlib.sha256(identity.encode()).hexdigest()[:16]

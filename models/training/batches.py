@@ -1,0 +1,60 @@
+"""Draws batches of animals that resemble each other, since those are the ones to tell apart."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from models.runtime import Floats
+
+GROUPS = 2
+ANIMALS_IN_GROUP = 6
+SINGLES_IN_GROUP = 6
+PHOTOS_OF_ANIMAL = 3
+
+
+@dataclass(frozen=True, slots=True)
+class Pick:
+    animal: int
+    photo: int
+    coat: int = 0
+    """Above 0, the seed of markings that are painted on, which make it another animal."""
+
+
+class Batches:
+    def __init__(self, photo_counts: Sequence[int], looks: Floats, twins: int) -> None:
+        """`looks` has a unit vector for each animal. A batch has `twins` repainted ones too."""
+        self._counts = np.array(photo_counts)
+        self._looks = looks
+        self._twins = twins
+        self._known = np.flatnonzero(self._counts > 1)
+        self._singles = np.flatnonzero(self._counts == 1)
+
+    def draw(self, random: np.random.Generator) -> list[Pick]:
+        """An animal's only photo comes twice."""
+        animals: set[int] = set()
+        for leader in random.choice(self._known, GROUPS):
+            animals |= self._neighbours(leader, self._known, ANIMALS_IN_GROUP, random)
+        # Single photos cover the breeds that the known animals lack, so they get their own group.
+        if len(self._singles):
+            leader = random.choice(self._singles)
+            animals |= self._neighbours(leader, self._singles, SINGLES_IN_GROUP, random)
+
+        coats = [(animal, 0) for animal in sorted(animals)]
+        for animal in random.permutation(sorted(animals))[: self._twins]:
+            coats.append((int(animal), int(random.integers(1, 2**32))))
+        return [
+            Pick(animal, int(photo), coat)
+            for animal, coat in coats
+            for photo in np.resize(
+                random.permutation(self._counts[animal]),
+                self._counts[animal].clip(2, PHOTOS_OF_ANIMAL),
+            )
+        ]
+
+    def _neighbours(
+        self, leader: int, pool: NDArray[np.intp], wanted: int, random: np.random.Generator
+    ) -> set[int]:
+        nearest = pool[np.argsort(-np.vecdot(self._looks[pool], self._looks[leader]))[: 2 * wanted]]
+        return set(random.permutation(nearest)[:wanted].tolist())

@@ -1,0 +1,18 @@
+"""A labelled photo, kept compressed so that a large training set fits in memory."""
+
+import io
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from PIL import Image
+
+from models.heads import Head
+
+
+@dataclass(frozen=True, slots=True)
+class Example:
+    jpeg: bytes
+    heads: Sequence[Head] = ()
+
+    def open(self) -> Image.Image:
+        return Image.open(io.BytesIO(self.jpeg))

@@ -1,0 +1,22 @@
+"""From pictures to what an ImageNet backbone expects."""
+
+from collections.abc import Iterable
+
+import numpy as np
+import torch
+from PIL import Image
+from timm.data.constants import IMAGENET_DEFAULT_MEAN, IMAGENET_DEFAULT_STD
+from torch import Tensor
+
+
+def as_batch(pictures: Iterable[Image.Image]) -> Tensor:
+    """RGB bytes, channels last: the input of every exported network."""
+    return torch.from_numpy(np.stack([np.asarray(picture) for picture in pictures]))
+
+
+def normalised(pixels: Tensor) -> Tensor:
+    mean, spread = (
+        255 * torch.tensor(values, device=pixels.device)
+        for values in (IMAGENET_DEFAULT_MEAN, IMAGENET_DEFAULT_STD)
+    )
+    return ((pixels.float() - mean) / spread).permute(0, 3, 1, 2)
