@@ -1,0 +1,1 @@
+"""The product: photos, the vote, galleries, look-alikes and their measures."""

@@ -1,0 +1,73 @@
+"""The pictures that answers carry. They show numbers only: no one font has every name's script."""
+
+import math
+from collections.abc import Sequence
+from functools import cache
+
+from PIL import Image, ImageDraw, ImageFont, ImageOps
+
+from core.photos import to_jpeg
+from core.vote import Verdict
+from models.heads import Box
+
+LARGEST_SIDE = 1280
+SMALLEST_SIDE = 480
+# Telegram refuses a photo more than 20 times as long as it is wide.
+LARGEST_RATIO = 6
+QUALITY = 85
+TILE = 256
+GAP = 8
+INK = "#1f2430"
+PAPER = "#faf7f2"
+COLOURS = {Verdict.MATCH: "#3ddc84", Verdict.UNSURE: "#ffc53d", Verdict.UNKNOWN: "#e8e8e8"}
+
+
+def boxed(photo: Image.Image, heads: Sequence[tuple[Box, Verdict]]) -> bytes:
+    """The photo with its heads numbered from 1."""
+    picture = photo.reduce(math.ceil(max(photo.size) / LARGEST_SIDE))
+    if max(picture.size) < SMALLEST_SIDE:
+        picture = ImageOps.scale(picture, SMALLEST_SIDE / max(picture.size))
+    draw = ImageDraw.Draw(picture)
+    stroke = max(3, max(picture.size) // 200)
+    for number, (box, verdict) in enumerate(heads, 1):
+        shown = box.scaled(picture.width / photo.width, picture.height / photo.height)
+        draw.rectangle(shown, outline=INK, width=stroke + 1)
+        draw.rectangle(shown, outline=COLOURS[verdict], width=stroke)
+        side = 9 * stroke
+        _badge(draw, number, (shown.left, max(0, shown.top - side)), side, COLOURS[verdict])
+
+    least = max(picture.size) // LARGEST_RATIO
+    if min(picture.size) < least:
+        padded = max(least, picture.width), max(least, picture.height)
+        picture = ImageOps.pad(picture, padded, color=PAPER)
+    return to_jpeg(picture, QUALITY)
+
+
+def contact_sheet(portraits: Sequence[Image.Image], first_number: int = 1) -> bytes:
+    """Numbered tiles. A tile whose number would be 0 gets none."""
+    columns = math.ceil(math.sqrt(len(portraits))) if len(portraits) > 3 else len(portraits)
+    rows = math.ceil(len(portraits) / columns)
+    sheet = Image.new("RGB", (columns * (TILE + GAP) + GAP, rows * (TILE + GAP) + GAP), PAPER)
+    draw = ImageDraw.Draw(sheet)
+    for index, portrait in enumerate(portraits):
+        row, column = divmod(index, columns)
+        corner = GAP + column * (TILE + GAP), GAP + row * (TILE + GAP)
+        sheet.paste(portrait.resize((TILE, TILE)), corner)
+        if number := first_number + index:
+            _badge(draw, number, corner, TILE // 6, PAPER)
+    return to_jpeg(sheet, QUALITY)
+
+
+def _badge(
+    draw: ImageDraw.ImageDraw, number: int, corner: tuple[float, float], side: int, colour: str
+) -> None:
+    left, top = corner
+    width = side * (0.6 + 0.4 * len(str(number)))
+    draw.rectangle((left, top, left + width, top + side), fill=colour)
+    centre = left + width / 2, top + side / 2
+    draw.text(centre, str(number), INK, _font(round(side * 0.75)), anchor="mm", stroke_width=0.5)
+
+
+@cache
+def _font(size: int) -> ImageFont.FreeTypeFont | ImageFont.ImageFont:
+    return ImageFont.load_default(size)

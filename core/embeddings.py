@@ -1,0 +1,34 @@
+"""Keeps stored pictures' vectors complete for one space."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from core.progress import Track
+from core.storage.database import Database
+from core.storage.pictures import Space, add_vectors, load_jpegs
+from core.worker import Worker
+from models.runtime import Floats
+
+PICTURES_A_COMMIT = 8
+
+
+@dataclass(frozen=True, slots=True)
+class Embeddings:
+    space: Space
+    embed: Callable[[bytes], Floats]
+    database: Database
+    worker: Worker
+    track: Track
+
+    async def compute(self, picture_ids: Sequence[int]) -> None:
+        """Commits as it goes, so an interrupted change of model goes on where it stopped."""
+        for start in self.track(
+            range(0, len(picture_ids), PICTURES_A_COMMIT), "Embedding stored photos"
+        ):
+            async with self.database.reading() as connection:
+                jpegs = await load_jpegs(connection, picture_ids[start : start + PICTURES_A_COMMIT])
+            found = {
+                picture: await self.worker.run(self.embed, jpeg) for picture, jpeg in jpegs.items()
+            }
+            async with self.database.writing() as connection:
+                await add_vectors(connection, self.space, found)

@@ -1,0 +1,81 @@
+"""What can go wrong that a user or a host can put right. `bot.chat.wording` words these."""
+
+from dataclasses import dataclass
+from typing import Self
+
+from models.heads import Species
+
+
+class WhichcatError(Exception):
+    def alone(self) -> Self:
+        """For keeping in a list: a traceback's frames would hold the photo in memory."""
+        self.__cause__ = self.__context__ = None
+        return self.with_traceback(None)
+
+
+class SetupError(WhichcatError):
+    """A fault in the host's settings or files. Its text is for the host, never for a chat."""
+
+
+class PhotoError(WhichcatError):
+    """One file is unusable; the others that came with it go on."""
+
+
+class NotAPhotoError(PhotoError):
+    pass
+
+
+class DamagedPhotoError(PhotoError):
+    pass
+
+
+class DownloadError(PhotoError):
+    pass
+
+
+@dataclass
+class UnreadableFileError(PhotoError):
+    reason: str
+
+
+@dataclass
+class FileTooLargeError(PhotoError):
+    limit: int
+
+
+@dataclass
+class TooManyPixelsError(PhotoError):
+    limit: int
+
+
+class NoHeadError(WhichcatError):
+    pass
+
+
+@dataclass
+class NotACatError(WhichcatError):
+    species: Species
+
+
+class NoNameError(WhichcatError):
+    pass
+
+
+class NameTooLongError(WhichcatError):
+    pass
+
+
+class GalleryFullError(WhichcatError):
+    pass
+
+
+class CatFullError(WhichcatError):
+    pass
+
+
+class TooManyPhotosError(WhichcatError):
+    pass
+
+
+class GoneError(WhichcatError):
+    """What a button refers to has expired or been deleted."""

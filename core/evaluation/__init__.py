@@ -1,0 +1,1 @@
+"""Measures a model on a folder that has a subfolder for each cat."""

@@ -1,0 +1,71 @@
+"""Photos on disk."""
+
+import mimetypes
+from collections.abc import Awaitable, Callable
+from pathlib import Path
+
+from core import limits
+from core.errors import FileTooLargeError, SetupError, UnreadableFileError
+
+PhotoSource = Callable[[], Awaitable[bytes]]
+"""Fetches a photo when its turn comes, so that waiting photos take no memory."""
+
+SYSTEM_FILES = {"thumbs.db", "desktop.ini", "__macosx", "@eadir", "icon\r"}
+SIDECAR_SUFFIXES = {".aae", ".xmp"}
+
+
+def read_photo(path: Path) -> bytes:
+    try:
+        if path.stat().st_size > limits.PHOTO_BYTES:
+            raise FileTooLargeError(limits.PHOTO_BYTES)
+        with path.open("rb") as file:
+            # A pipe or a device has no size to check.
+            return file.read(None if path.is_file() else limits.PHOTO_BYTES + 1)
+    except OSError as error:
+        raise UnreadableFileError(error.strerror or "unknown cause") from error
+
+
+def source_of(path: Path) -> PhotoSource:
+    async def read() -> bytes:
+        return read_photo(path)
+
+    return read
+
+
+def is_clutter(name: str) -> bool:
+    """Whether an operating system, not a person, put this file or folder here."""
+    return name.startswith(".") or name.lower() in SYSTEM_FILES
+
+
+def may_be_photo(name: str) -> bool:
+    """Only decoding can tell, but notes and videos among photos are not worth an error."""
+    kind, _ = mimetypes.guess_type(Path(name).with_stem("file").name)
+    is_sidecar = Path(name).suffix.lower() in SIDECAR_SUFFIXES
+    return not is_sidecar and (kind is None or kind.startswith("image/"))
+
+
+def photos_in(folder: Path) -> list[Path]:
+    """At any depth, in a fixed order."""
+    found = []
+    for path in _entries(folder):
+        if path.is_dir():
+            found += photos_in(path)
+        elif may_be_photo(path.name):
+            found.append(path)
+    return found
+
+
+def photos_by_animal(folder: Path) -> dict[str, list[Path]]:
+    animals = {path.name: photos_in(path) for path in _entries(folder) if path.is_dir()}
+    if not any(animals.values()):
+        raise SetupError(
+            f"{folder} has no subfolder with photos. Make one for each animal, named after it."
+        )
+    return animals
+
+
+def _entries(folder: Path) -> list[Path]:
+    try:
+        return sorted(path for path in folder.iterdir() if not is_clutter(path.name))
+    except OSError as error:
+        raise SetupError(f"The folder {folder} can't be read: {error.strerror}.") from error

@@ -1,0 +1,81 @@
+"""Answers "which cat is this?" against one gallery."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from PIL import Image
+
+from core.anchors import choose_anchors
+from core.embeddings import Embeddings
+from core.flaws import Flaw, flaw_of
+from core.gallery_cache import GalleryCache
+from core.photos import Photo, to_jpeg
+from core.storage.galleries import keep_head
+from core.vision import Vision
+from core.vote import Decision, Roster
+from models.heads import Head, Species
+from models.runtime import Floats
+
+
+@dataclass(frozen=True, slots=True)
+class CatHead:
+    portrait: Image.Image
+    vector: Floats
+    flaw: Flaw | None
+    """What in the photo may be the reason that the cat was not named."""
+
+
+@dataclass(frozen=True, slots=True)
+class Face:
+    head: Head
+    decision: Decision
+    cat: CatHead | None = None
+    """Dogs and people are not embedded, so they can get no name."""
+
+
+@dataclass(frozen=True, slots=True)
+class Answer:
+    photo: Photo
+    faces: list[Face]
+    faces_left_out: int
+    is_gallery_empty: bool
+
+
+class Naming:
+    def __init__(self, vision: Vision, embeddings: Embeddings) -> None:
+        self._vision = vision
+        self._embeddings = embeddings
+        self.rosters = GalleryCache(
+            embeddings,
+            lambda cat: choose_anchors(
+                vision.metric.place(cat.vectors), vision.metric, vision.rules
+            ),
+            lambda anchors: Roster(anchors, vision.rules),
+        )
+
+    async def who(self, gallery: str, file: bytes) -> Answer:
+        roster = await self.rosters.get(gallery)
+        return await self._embeddings.worker.run(self._answer, roster, file)
+
+    async def keep(self, gallery: str, cat: CatHead, sender: str) -> int:
+        """Keeps a head that was asked about, outside the gallery, for buttons to refer to."""
+        jpeg = await self._embeddings.worker.run(to_jpeg, cat.portrait)
+        async with self._embeddings.database.writing() as connection:
+            head = await keep_head(
+                connection, gallery, jpeg, self._embeddings.space, cat.vector, sender
+            )
+        return head.id
+
+    def _answer(self, roster: Roster, file: bytes) -> Answer:
+        sight = self._vision.look(file)
+        faces = {head: Face(head, Decision()) for head in sight.heads}
+        if heads := sight.of(Species.CAT):
+            portraits = [sight.portrait(head) for head in heads]
+            vectors = np.stack([self._vision.embedder.embed(portrait) for portrait in portraits])
+            decisions = roster.decide_together(self._vision.metric.place(vectors))
+            for row, head in enumerate(heads):
+                flaw = None if decisions[row].name else flaw_of(portraits[row], head.confidence)
+                faces[head] = Face(
+                    head, decisions[row], CatHead(portraits[row], vectors[row], flaw)
+                )
+        return Answer(sight.photo, list(faces.values()), sight.heads_left_out, not roster.names)

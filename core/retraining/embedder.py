@@ -1,0 +1,92 @@
+"""From a folder of photos for each animal to a model folder with a new embedder."""
+
+import shutil
+from dataclasses import asdict
+
+from core.anchors import ANCHORS
+from core.errors import SetupError
+from core.evaluation.household import Plan, household_test
+from core.evaluation.samples import Samples, embed_photos
+from core.files import photos_by_animal, photos_in
+from core.retraining.animals import Crop, check_enough, crop_heads, mostly_cats, split
+from core.retraining.comparison import Comparison
+from core.retraining.options import EmbedderJob, LossName, Method
+from core.retraining.output import claim_output
+from core.retraining.thresholds import calibrate, near_copy_distance
+from core.retraining.watcher import Watcher
+from core.vision import Vision
+from models.manifest import DETECTOR, SHIPPED, ModelFolder
+
+COMPARED = ("named_right", "named_wrong", "strangers_named", "closest_first")
+
+
+def retrain_embedder(job: EmbedderJob, watcher: Watcher) -> Comparison:
+    _check_options(job)
+    base = ModelFolder.open(job.base or SHIPPED)
+    photos = photos_by_animal(job.folder)
+    given_validation = photos_by_animal(job.validation) if job.validation else None
+    background_photos = photos_in(job.background) if job.background else []
+    if job.background and not background_photos:
+        raise SetupError(f"{job.background} has no photos in it.")
+    check_enough(
+        *((photos, given_validation) if given_validation else split(photos, list(photos), job.seed))
+    )
+
+    inputs = [path for paths in photos.values() for path in paths] + background_photos
+    with claim_output(job, inputs) as checkpoint:
+        vision = Vision(base)
+        training = crop_heads(vision, photos, watcher)
+        if given_validation:
+            validation = crop_heads(vision, given_validation, watcher)
+        else:
+            training, validation = split(training, mostly_cats(training), job.seed)
+        validation = {cat: validation[cat] for cat in mostly_cats(validation)}
+        check_enough(training, validation)
+        background = crop_heads(vision, {"": background_photos}, watcher).get("", [])
+
+        # Importing torch takes seconds, so bad input is refused before it.
+        from core.retraining.fitting import fit_embedder
+        from core.retraining.recipes import PUBLISHED_RULES
+
+        settings, export_error = fit_embedder(
+            job, base, list(training.values()), background, checkpoint, watcher
+        )
+        shutil.copyfile(base.path / DETECTOR, job.out / DETECTOR)
+        draft = Vision(
+            ModelFolder.describe(job.out, base.manifest.detector, settings, PUBLISHED_RULES)
+        )
+        samples = _embed(draft, validation, watcher)
+        rules = PUBLISHED_RULES
+        if job.method is not Method.PUBLISHED:
+            rules = calibrate(samples, draft.metric, near_copy_distance(draft, samples))
+        model = ModelFolder.describe(job.out, base.manifest.detector, settings, rules)
+        model.save()
+
+    shipped = Vision(ModelFolder.open(SHIPPED))
+    return Comparison(
+        f"{len(validation)} validation cats",
+        new=_scores(Vision(model), samples),
+        shipped=_scores(shipped, _embed(shipped, validation, watcher)),
+        export_error=export_error,
+    )
+
+
+def _check_options(job: EmbedderJob) -> None:
+    if job.alpha is not None and job.chosen_loss is not LossName.TRIPLET:
+        raise SetupError(
+            "--alpha weighs the triplet loss's regulariser, so it needs --loss triplet."
+        )
+    if job.background and job.method is not Method.FULL:
+        raise SetupError("--background is for --full training only.")
+
+
+def _embed(vision: Vision, cats: dict[str, list[Crop]], watcher: Watcher) -> Samples:
+    photos = {cat: [crop.path for crop in crops] for cat, crops in cats.items()}
+    return embed_photos(vision, photos, watcher.track)[0]
+
+
+def _scores(vision: Vision, samples: Samples) -> dict[str, float]:
+    most_photos = max(map(len, samples.rows_by_cat().values()))
+    plan = Plan(photos=min(ANCHORS, most_photos - 1))
+    scores = asdict(household_test(samples, vision.metric, vision.rules, plan))
+    return {figure: scores[figure] for figure in COMPARED}

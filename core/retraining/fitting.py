@@ -1,0 +1,80 @@
+"""Trains an embedder on cropped heads, and writes it with its background sample."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from core.retraining.animals import Crop
+from core.retraining.options import EmbedderJob, Method
+from core.retraining.recipes import recipe_for
+from core.retraining.watcher import Watcher
+from core.retraining.whitening import fit_whitening
+from core.vision import Vision
+from models.heads import Species
+from models.manifest import BACKGROUND, EMBEDDER, EmbedderSettings, ModelFolder
+from models.metric import unit
+from models.runtime import Floats
+from models.training.embedder import embed_in_torch, network_inputs, train_embedder
+from models.training.embedder_networks import PUBLISHED_NUMBERS, Adapter, Projected
+from models.training.export import export_embedder
+from models.training.loop import Run
+
+EXPORT_CHECKS = 8
+MOST_BACKGROUND = 8_000
+
+
+def fit_embedder(
+    job: EmbedderJob,
+    base: ModelFolder,
+    animals: Sequence[Sequence[Crop]],
+    background: Sequence[Crop],
+    checkpoint: Path,
+    watcher: Watcher,
+) -> tuple[EmbedderSettings, float]:
+    """Returns the embedder's settings, and the error of its export."""
+    recipe = recipe_for(job, base)
+    network, settings = recipe.network, recipe.lesson.settings
+    known = [crop for animal in animals for crop in animal]
+    labels = np.repeat(np.arange(len(animals)), [len(animal) for animal in animals])
+    singles = [crop for crop in background if crop.species is Species.CAT]
+
+    def embed(crops: Sequence[Crop]) -> Floats:
+        return embed_in_torch(network, [crop.portrait for crop in crops], settings, watcher.track)
+
+    everyone = [
+        [crop.portrait for crop in animal] for animal in [*animals, *([crop] for crop in singles)]
+    ]
+    looks = _looks(embed(known + singles), labels)
+    run = Run(job.steps or recipe.steps, job.seed, checkpoint, watcher.track)
+    train_embedder(network, everyone, looks, recipe.lesson, run)
+
+    checks = [
+        np.asarray(view)
+        for view in network_inputs([crop.portrait for crop in known[:EXPORT_CHECKS]], settings)
+    ]
+    if job.method is Method.FULL:
+        vectors = embed(known + singles)
+        centre, matrix = fit_whitening(vectors[: len(known)], labels)
+        error = export_embedder(Projected(network, centre, matrix), checks, job.out / EMBEDDER)
+        cats = np.flatnonzero([crop.species is Species.CAT for crop in known + singles])
+        sample = unit(
+            (vectors[np.random.default_rng(job.seed).permutation(cats)[:MOST_BACKGROUND]] - centre)
+            @ matrix
+        )
+    else:
+        error = export_embedder(network, checks, job.out / EMBEDDER)
+        sample = np.zeros((0, PUBLISHED_NUMBERS), np.float32)
+        if isinstance(network, Adapter):
+            sample = network.carry_over(Vision(base).metric.background)
+    np.save(job.out / BACKGROUND, sample.astype(np.float16))
+    return settings, error
+
+
+def _looks(vectors: Floats, labels: NDArray[np.intp]) -> Floats:
+    """A vector for each known animal, then for each single head, free of pose and light."""
+    centre, matrix = fit_whitening(vectors[: len(labels)], labels)
+    known, singles = np.split(unit((vectors - centre) @ matrix), [len(labels)])
+    means = [known[labels == animal].mean(axis=0) for animal in range(labels.max() + 1)]
+    return np.concatenate([unit(np.stack(means)), singles])

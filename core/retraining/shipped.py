@@ -1,0 +1,96 @@
+"""Makes the shipped weights again: python -m core.retraining.shipped DATA WORK
+
+DATA holds the public photos, laid out as the model card describes. Running it again resumes.
+"""
+
+import csv
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+
+from core.files import photos_in, read_photo
+from core.vision import Vision
+from models.heads import Box, Species
+from models.manifest import AVERAGE_PERSON, FILES, MANIFEST, SHIPPED, ModelFolder
+
+# Two catteries, shelters, colonies and homes: hard strangers, from owners that training never sees.
+VALIDATION_OWNERS = {
+    *("charliesan", "felinepala", "ikouhaha", "irynabaisa", "itzamna"),
+    *("tokudayo", "tommy150", "xupstudio", "youjiaxin1"),
+}
+
+
+def lay_out(data: Path, work: Path) -> None:
+    """Makes the folders that `whichcat train` reads. It leaves out every test set."""
+    for split in ("train", "val"):
+        for photo in photos_in(data / "faces/images" / split):
+            labels = (data / "faces/labels" / split / photo.name).with_suffix(".txt").read_text()
+            _add_labelled(work / "heads", split, photo.name, photo, labels)
+            if split == "train" and labels.startswith("0"):
+                _link(work / "background" / photo.name, photo)
+
+    with (data / "identity/head-boxes.csv").open(newline="") as file:
+        rows = [row for row in csv.DictReader(file) if row["path"].startswith("train-")]
+    for row in rows:
+        photo = data / "identity" / row["path"]
+        source, animal, name = Path(row["path"]).parts
+        is_dog = source == "train-dogs"
+        box = Box(*(float(row[edge]) for edge in ("x0", "y0", "x1", "y1")))
+        label = " ".join(map(str, (int(is_dog), *box.centre, box.width, box.height)))
+        _add_labelled(work / "heads", "train", f"{source}-{animal}-{name}", photo, label)
+        is_validation = not is_dog and animal.rpartition("-")[0] in VALIDATION_OWNERS
+        _link(
+            work / ("validation" if is_validation else "animals") / f"{source}-{animal}" / name,
+            photo,
+        )
+
+
+def _add_labelled(folder: Path, split: str, name: str, photo: Path, labels: str) -> None:
+    _link(folder / "images" / split / name, photo)
+    (folder / "labels" / split).mkdir(parents=True, exist_ok=True)
+    (folder / "labels" / split / name).with_suffix(".txt").write_text(labels)
+
+
+def _link(link: Path, target: Path) -> None:
+    link.parent.mkdir(parents=True, exist_ok=True)
+    link.unlink(missing_ok=True)
+    link.symlink_to(target.resolve())
+
+
+def _train(out: Path, *arguments: str | Path) -> None:
+    if not (out / MANIFEST).exists():
+        subprocess.run(
+            [sys.executable, "-m", "bot.cli", "train", *arguments, "--full", "--out", out],
+            check=True,
+        )
+
+
+def install(model: Path, data: Path) -> None:
+    vision = Vision(ModelFolder.open(model))
+    people = []
+    for person in sorted((data / "people/train").iterdir()):
+        sight = vision.look(read_photo(photos_in(person)[0]))
+        people += [
+            vision.embedder.embed(sight.portrait(head)) for head in sight.of(Species.HUMAN)[:1]
+        ]
+    np.save(SHIPPED / AVERAGE_PERSON, np.mean(people, axis=0))
+    for name in (*FILES, MANIFEST):
+        shutil.copyfile(model / name, SHIPPED / name)
+
+
+def main(data: Path, work: Path) -> None:
+    lay_out(data, work)
+    _train(work / "detector", "detector", work / "heads")
+    _train(
+        work / "model",
+        *("embedder", work / "animals", "--base", work / "detector"),
+        *("--validation", work / "validation", "--background", work / "background"),
+    )
+    install(work / "model", data)
+
+
+if __name__ == "__main__":
+    main(*map(Path, sys.argv[1:]))

@@ -1,0 +1,6 @@
+from alembic import context
+
+context.configure(
+    connection=context.config.attributes["connection"],
+)
+context.run_migrations()

@@ -1,0 +1,67 @@
+"""Queries on stored portraits and their vectors."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+from sqlalchemy import ColumnElement, Select, and_, delete, insert, literal, select
+from sqlalchemy.ext.asyncio import AsyncConnection
+
+from core.storage.tables import pictures, vectors
+from models.runtime import Floats
+
+STORED_FLOAT = np.dtype("<f4")
+
+
+@dataclass(frozen=True, slots=True)
+class Space:
+    """Only vectors of one space may be compared."""
+
+    purpose: Literal["naming", "lookalike"]
+    model: str
+
+    def vector_of(self, picture_id: ColumnElement[int]) -> ColumnElement[bool]:
+        return and_(
+            vectors.c.picture_id == picture_id,
+            vectors.c.purpose == self.purpose,
+            vectors.c.model == self.model,
+        )
+
+
+def as_vector(numbers: bytes) -> Floats:
+    return np.frombuffer(numbers, STORED_FLOAT)
+
+
+async def add_picture(
+    connection: AsyncConnection, jpeg: bytes, space: Space, vector: Floats
+) -> int:
+    added = await connection.execute(insert(pictures).returning(pictures.c.id), {"jpeg": jpeg})
+    picture_id: int = added.scalar_one()
+    await add_vectors(connection, space, {picture_id: vector})
+    return picture_id
+
+
+async def add_vectors(
+    connection: AsyncConnection, space: Space, found: Mapping[int, Floats]
+) -> None:
+    """Skips pictures that another writer has deleted or embedded meanwhile."""
+    for picture_id, vector in found.items():
+        values = space.purpose, space.model, vector.astype(STORED_FLOAT).tobytes()
+        row = select(pictures.c.id, *map(literal, values)).where(
+            pictures.c.id == picture_id,
+            ~select(vectors.c.picture_id).where(space.vector_of(pictures.c.id)).exists(),
+        )
+        await connection.execute(insert(vectors).from_select(list(vectors.c), row))
+
+
+async def load_jpegs(connection: AsyncConnection, picture_ids: Sequence[int]) -> dict[int, bytes]:
+    rows = await connection.execute(select(pictures).where(pictures.c.id.in_(picture_ids)))
+    return {row.id: row.jpeg for row in rows}
+
+
+async def delete_pictures(
+    connection: AsyncConnection, picture_ids: Select[Any] | Sequence[int]
+) -> None:
+    """Their vectors go with them, and so do the heads and pets that they show."""
+    await connection.execute(delete(pictures).where(pictures.c.id.in_(picture_ids)))

@@ -1,0 +1,129 @@
+"""The 2-of-3 vote: which registered cat, if any, each head in a photo is."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from enum import StrEnum
+
+import numpy as np
+
+from core.anchors import ANCHORS
+from models.manifest import Rules
+from models.metric import Points
+from models.runtime import Floats
+
+VOTES_TO_MATCH = 2
+HOUSEHOLD_CATS = 10
+CANDIDATES_LISTED = 5
+MOST_SUGGESTIONS = 3
+
+
+class Verdict(StrEnum):
+    MATCH = "match"
+    UNSURE = "unsure"
+    UNKNOWN = "unknown"
+
+
+@dataclass(frozen=True, slots=True)
+class Candidate:
+    name: str
+    distance: float
+    """To the anchor whose vote decides: the second closest, or the only one."""
+    votes: int
+    anchors: int
+
+    @property
+    def passes(self) -> bool:
+        return self.votes >= min(VOTES_TO_MATCH, self.anchors)
+
+
+@dataclass(frozen=True, slots=True)
+class Decision:
+    verdict: Verdict = Verdict.UNKNOWN
+    candidates: tuple[Candidate, ...] = ()
+    """The closest cats, closest first, whatever the verdict."""
+    suggested: tuple[Candidate, ...] = ()
+    """The cat of a match, or the cats that an unsure head may be."""
+
+    @property
+    def name(self) -> str | None:
+        return self.suggested[0].name if self.verdict is Verdict.MATCH else None
+
+    @property
+    def votes(self) -> int:
+        return next((candidate.votes for candidate in self.suggested or self.candidates), 0)
+
+
+class Roster:
+    """A gallery's cats, each with its anchors, ready to vote."""
+
+    def __init__(self, anchors: Mapping[str, Points], rules: Rules) -> None:
+        self.names = list(anchors)
+        self._rules = rules
+        self._counts = np.array([len(points) for points in anchors.values()], int)
+        # Each further cat is one more chance for a stranger to pass.
+        tightening = rules.tightening * math.log2(max(1, len(anchors) / HOUSEHOLD_CATS))
+        self._thresholds = np.array(rules.match)[self._counts - 1] - tightening
+        self._near_miss = rules.near_miss - tightening
+        self._has_anchor = np.arange(ANCHORS) < self._counts[:, None]
+        if anchors:
+            self._anchors = Points.joined(anchors.values())
+
+    def measure(self, heads: Points) -> tuple[Floats, Floats]:
+        """Each head's distance to each cat's anchors, and to the one among them that decides."""
+        to_anchors = np.full((len(heads), len(self.names), ANCHORS), np.inf, np.float32)
+        if self.names:
+            to_anchors[:, self._has_anchor] = heads.distances(self._anchors)
+        deciding_rank = np.minimum(VOTES_TO_MATCH, self._counts) - 1
+        return to_anchors, np.sort(to_anchors)[:, np.arange(len(self.names)), deciding_rank]
+
+    def decide_together(self, heads: Points) -> list[Decision]:
+        """For the heads of one photo, which are different cats."""
+        rankings = self._rank(heads, CANDIDATES_LISTED + len(heads))
+        decisions: dict[int, Decision] = {}
+        taken: set[str] = set()
+        while waiting := [index for index in range(len(heads)) if index not in decisions]:
+            options = {index: self._decide(rankings[index], taken) for index in waiting}
+            surest = min(options, key=lambda index: _doubt(options[index]))
+            decision = decisions[surest] = options[surest]
+            if len(decision.suggested) == 1:
+                taken.add(decision.suggested[0].name)
+        return [decisions[index] for index in range(len(heads))]
+
+    def decide_each(self, heads: Points) -> list[Decision]:
+        """For heads from different photos."""
+        return [self._decide(ranking, set()) for ranking in self._rank(heads, CANDIDATES_LISTED)]
+
+    def _rank(self, heads: Points, most: int) -> list[list[Candidate]]:
+        to_anchors, deciding = self.measure(heads)
+        votes = (to_anchors <= self._thresholds[:, None]).sum(axis=2)
+        return [
+            [
+                Candidate(
+                    self.names[cat],
+                    float(deciding[head, cat]),
+                    int(votes[head, cat]),
+                    int(self._counts[cat]),
+                )
+                for cat in np.argsort(deciding[head], kind="stable")[:most]
+            ]
+            for head in range(len(heads))
+        ]
+
+    def _decide(self, ranking: list[Candidate], taken: set[str]) -> Decision:
+        listed = tuple(ranking[:CANDIDATES_LISTED])
+        free = [candidate for candidate in ranking if candidate.name not in taken]
+        if not free or free[0].distance > self._near_miss:
+            return Decision(Verdict.UNKNOWN, listed)
+        best, tie = free[0], self._rules.near_tie
+        tied = [best, *(rival for rival in free[1:] if rival.distance < best.distance + tie)]
+        # A head that is plainly a cat already named, as in a mirror, must not pass as its sibling.
+        was_in_the_lead = best.distance <= ranking[0].distance + tie
+        is_match = best.passes and len(tied) == 1 and was_in_the_lead
+        verdict = Verdict.MATCH if is_match else Verdict.UNSURE
+        return Decision(verdict, listed, tuple(tied[:MOST_SUGGESTIONS]))
+
+
+def _doubt(decision: Decision) -> tuple[int, float]:
+    distance = decision.suggested[0].distance if decision.suggested else 0
+    return list(Verdict).index(decision.verdict), distance
