@@ -1,0 +1,33 @@
+"""Answers whether two photos show the same cat."""
+
+from bot.chat.exchange import Exchange
+from bot.chat.wording import explain
+from core import drawing
+from core.errors import NoHeadError, NotACatError, PhotoError
+from core.verification import Likeness, main_cat, verify
+
+LIKENESS = {
+    Likeness.SAME: "That looks like the same cat.",
+    Likeness.DIFFERENT: "Those are different cats.",
+    Likeness.UNSURE: "I can't tell. Two clear photos of the face, from the front, may settle it.",
+}
+
+
+async def same(exchange: Exchange) -> None:
+    if len(exchange.photos) != 2:
+        await exchange.ask_for_photos(
+            "Send me two photos together, and I'll say if they show the same cat."
+        )
+        return
+    worker, vision = exchange.app.worker, exchange.app.vision
+    portraits = []
+    for number, photo in enumerate(exchange.photos, 1):
+        try:
+            portraits.append(await worker.run(main_cat, vision, await photo()))
+        except (PhotoError, NoHeadError, NotACatError) as error:
+            await exchange.reply(f"Photo {number}: {explain(error)}")
+            return
+    found = await worker.run(verify, vision, portraits[0], portraits[1])
+    await exchange.reply(
+        LIKENESS[found.verdict], await worker.run(drawing.contact_sheet, portraits)
+    )

@@ -1,0 +1,67 @@
+"""The command's arguments. Each command imports its work late, which keeps --help quick."""
+
+from typing import Annotated
+
+import typer
+
+from bot.cli import lookalike_arguments, measuring_arguments
+from bot.cli.arguments import LOCAL, Folder, Force, Gallery, Json, Photos
+from bot.cli.train_arguments import train
+
+# Typer's own tracebacks can show local variables, tokens among them.
+app = typer.Typer(
+    help="Tells your cats apart, in Telegram, Discord, a local page or right here.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+app.add_typer(lookalike_arguments.app)
+app.add_typer(measuring_arguments.app)
+app.add_typer(train, name="train")
+
+
+@app.command()
+def serve(
+    port: Annotated[int, typer.Option(min=0, max=65535, help="The local page's port.")] = 8228,
+) -> None:
+    """Run the bot, or a local chat page if no token is set."""
+    from bot.cli.running import run_server
+
+    run_server(port)
+
+
+@app.command()
+def register(
+    name: str, photos: Photos, gallery: Gallery = LOCAL, force: Force = False, as_json: Json = False
+) -> None:
+    """Add photos to a cat, new or known."""
+    from bot.cli import galleries, running
+
+    running.run(galleries.register, as_json, gallery, name, photos, force)
+
+
+@app.command("import")
+def import_folder(
+    folder: Folder, gallery: Gallery = LOCAL, force: Force = False, as_json: Json = False
+) -> None:
+    """Register a cat for each subfolder, named after it."""
+    from bot.cli import galleries, running
+
+    running.run(galleries.import_folder, as_json, gallery, folder, force)
+
+
+@app.command()
+def who(photos: Photos, gallery: Gallery = LOCAL, as_json: Json = False) -> None:
+    """Say which cats are in each photo."""
+    from bot.cli import questions, running
+
+    running.run(questions.who, as_json, gallery, photos)
+
+
+@app.command()
+def cats(gallery: Gallery = LOCAL, as_json: Json = False) -> None:
+    """List a gallery's cats."""
+    from bot.cli import galleries, running
+
+    running.run(galleries.cats, as_json, gallery)

@@ -1,0 +1,37 @@
+"""The arguments of the commands that need a model but no gallery."""
+
+from typing import Annotated
+
+import typer
+
+from bot.cli.arguments import Folder, Json
+
+app = typer.Typer()
+
+
+@app.command()
+def verify(
+    photos: Annotated[tuple[str, str], typer.Argument(metavar="PHOTO PHOTO")], as_json: Json = False
+) -> None:
+    """Say whether two photos show the same cat."""
+    from bot.cli import running, verification
+
+    with running.reporting(as_json) as report:
+        verification.verify_pair(report, photos)
+
+
+@app.command("eval")
+def evaluate(
+    folder: Folder,
+    cats: Annotated[int, typer.Option(min=1, help="Cats registered in each draw.")] = 10,
+    photos: Annotated[int, typer.Option(min=1, help="Photos registered of each.")] = 3,
+    draws: Annotated[int, typer.Option(min=1, help="Households drawn.")] = 200,
+    seed: Annotated[int, typer.Option(min=0)] = 0,
+    as_json: Json = False,
+) -> None:
+    """Run the household test on a folder that has a subfolder for each cat."""
+    from bot.cli import evaluation, running
+    from core.evaluation.household import Plan
+
+    with running.reporting(as_json) as report:
+        evaluation.evaluate(report, folder, Plan(cats, photos, draws, seed))

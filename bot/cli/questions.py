@@ -1,0 +1,48 @@
+"""The command that names cats, with one line of output for each photo."""
+
+from pathlib import Path
+
+from bot.chat.who import describe
+from bot.chat.wording import A_SPECIES
+from bot.cli.report import DECIMALS, Report
+from core.app import App
+from core.errors import PhotoError
+from core.files import read_photo
+from core.naming import Face
+from core.photos import Photo
+
+NO_FACE = "No face found."
+
+
+async def who(app: App, report: Report, gallery: str, photos: list[str]) -> None:
+    for photo in report.track(photos, "Naming"):
+        try:
+            answer = await app.naming.who(gallery, read_photo(Path(photo)))
+        except PhotoError as error:
+            report.failure(photo, error)
+            continue
+        said = [
+            describe(face) if face.cat else f"That is {A_SPECIES[face.head.species]}."
+            for face in answer.faces
+        ]
+        faces = [_as_json(face, answer.photo) for face in answer.faces]
+        report.result({"photo": photo, "faces": faces}, f"{photo}: {' '.join(said) or NO_FACE}")
+    if not (await app.naming.rosters.get(gallery)).names:
+        report.remark(
+            f"The gallery {gallery} has no cats. Add one: whichcat register NAME PHOTO..."
+        )
+
+
+def _as_json(face: Face, photo: Photo) -> dict[str, object]:
+    decision = face.decision
+    return {
+        "box": [round(edge) for edge in photo.in_original(face.head.box)],
+        "species": face.head.species,
+        "verdict": decision.verdict,
+        "name": decision.name,
+        "votes": decision.votes,
+        "candidates": [
+            {"name": candidate.name, "distance": round(candidate.distance, DECIMALS)}
+            for candidate in decision.candidates
+        ],
+    }

@@ -1,0 +1,51 @@
+"""Results on standard output; progress and remarks on standard error."""
+
+import json
+import sys
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from rich.console import Console
+from rich.progress import MofNCompleteColumn, Progress
+
+from bot.chat.wording import explain
+from core.errors import WhichcatError
+from core.progress import Item
+
+DECIMALS = 4
+
+
+class Report:
+    def __init__(self, as_json: bool) -> None:
+        self.has_failed = False
+        self._as_json = as_json
+        console = Console(stderr=True, soft_wrap=True)
+        self.progress = Progress(
+            *Progress.get_default_columns(),
+            MofNCompleteColumn(),
+            console=console,
+            transient=True,
+            disable=not console.is_terminal,
+            # Redirected lines come out on standard error, which suits only a shared terminal.
+            redirect_stdout=sys.stdout.isatty(),
+        )
+
+    def result(self, fields: dict[str, object], text: str) -> None:
+        print(json.dumps(fields) if self._as_json else text, flush=True)
+
+    def failure(self, photo: str | Path, error: WhichcatError) -> None:
+        self.has_failed = True
+        self.result({"photo": str(photo), "error": explain(error)}, f"{photo}: {explain(error)}")
+
+    def skip(self, photo: Path, error: WhichcatError) -> None:
+        self.remark(f"{photo}: Skipped. {explain(error)}")
+
+    def remark(self, text: str) -> None:
+        print(text, file=sys.stderr, flush=True)
+
+    def track(self, items: Sequence[Item], label: str, /) -> Iterable[Item]:
+        task = self.progress.add_task(label, total=len(items), visible=len(items) > 1)
+        try:
+            yield from self.progress.track(items, task_id=task)
+        finally:
+            self.progress.remove_task(task)

@@ -1,0 +1,1 @@
+"""Translates between discord.py and the conversation."""

@@ -1,0 +1,92 @@
+"""Runs the adapters in one process until a signal stops them."""
+
+import asyncio
+import logging
+import signal
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from functools import partial
+
+from bot.chat.inbox import Inbox
+from bot.settings import Settings
+from core.app import App
+from core.errors import SetupError
+
+# Procfile hosts kill a process 30 seconds after asking it to stop.
+SECONDS_TO_FINISH = 25
+SECONDS_BETWEEN_CLEANUPS = 60 * 60
+
+Adapter = Callable[[Inbox, asyncio.Event], Awaitable[None]]
+"""Runs until the event is set, then stops taking messages and drains the inbox."""
+
+log = logging.getLogger(__name__)
+
+
+async def serve(app: App, settings: Settings, port: int) -> bool:
+    """Returns whether a signal, and not the failure of every adapter, ended it."""
+    stop = asyncio.Event()
+    loop = asyncio.get_running_loop()
+    for number in (signal.SIGTERM, signal.SIGINT):
+        signal.signal(number, lambda *_: loop.call_soon_threadsafe(stop.set))
+    await app.worker.run(app.vision.load)
+    log.info("Galleries are stored in %s", settings.database_file)
+
+    inbox = Inbox(app)
+    cleanup = asyncio.create_task(_clean_up_regularly(app))
+    adapters = asyncio.gather(
+        *(_run(adapter, inbox, stop) for adapter in _adapters(settings, port))
+    )
+    deadline = asyncio.create_task(_give_up_after_stop(stop, adapters))
+    with suppress(asyncio.CancelledError):
+        await adapters
+    cleanup.cancel()
+    deadline.cancel()
+    await asyncio.wait([cleanup, deadline])
+    return stop.is_set()
+
+
+def _adapters(settings: Settings, port: int) -> list[Adapter]:
+    # Each platform's library costs memory, so only those in use are imported.
+    adapters: list[Adapter] = []
+    if settings.telegram_token:
+        from bot.telegram.adapter import run_telegram
+
+        token = settings.telegram_token.get_secret_value()
+        adapters.append(partial(run_telegram, token, str(settings.telegram_api_url)))
+    if settings.discord_token:
+        from bot.discord.adapter import run_discord
+
+        token = settings.discord_token.get_secret_value()
+        adapters.append(partial(run_discord, token, settings.discord_read_photos))
+    if not adapters:
+        from bot.web.adapter import run_page
+
+        adapters.append(partial(run_page, port))
+    return adapters
+
+
+async def _run(adapter: Adapter, inbox: Inbox, stop: asyncio.Event) -> None:
+    """One platform's failure leaves the other running."""
+    try:
+        await adapter(inbox, stop)
+    except SetupError as error:
+        log.error("%s", error)
+    except Exception:
+        log.exception("An adapter stopped")
+
+
+async def _give_up_after_stop(stop: asyncio.Event, adapters: asyncio.Future[list[None]]) -> None:
+    await stop.wait()
+    log.info("Stopping once the waiting messages are answered")
+    await asyncio.sleep(SECONDS_TO_FINISH)
+    log.warning("Some messages were still waiting after %d seconds", SECONDS_TO_FINISH)
+    adapters.cancel()
+
+
+async def _clean_up_regularly(app: App) -> None:
+    while True:
+        try:
+            await app.delete_expired()
+        except Exception:
+            log.exception("Expired heads could not be deleted")
+        await asyncio.sleep(SECONDS_BETWEEN_CLEANUPS)

@@ -1,0 +1,72 @@
+"""The host's settings, from the environment or a .env file."""
+
+from pathlib import Path
+from typing import Self
+
+from platformdirs import user_data_path
+from pydantic import HttpUrl, SecretStr, ValidationError, field_validator
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from core.errors import SetupError
+from models.manifest import SHIPPED
+
+SQLITE = "sqlite:///"
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(
+        env_file=".env",
+        env_file_encoding="utf-8-sig",
+        env_ignore_empty=True,
+        extra="ignore",
+        str_strip_whitespace=True,
+        hide_input_in_errors=True,
+    )
+
+    telegram_token: SecretStr | None = None
+    discord_token: SecretStr | None = None
+    telegram_api_url: HttpUrl = HttpUrl("https://api.telegram.org")
+    discord_read_photos: bool = False
+    database_url: SecretStr | None = None
+    whichcat_models: Path = SHIPPED
+
+    @classmethod
+    def load(cls) -> Self:
+        try:
+            return cls()
+        except UnicodeDecodeError as error:
+            raise SetupError("The file .env is not UTF-8 text. Save it again as UTF-8.") from error
+        except ValidationError as error:
+            first = error.errors()[0]
+            cause = first["msg"].removeprefix("Value error, ")
+            raise SetupError(f"{str(first['loc'][0]).upper()} is wrong: {cause}.") from error
+
+    @field_validator("telegram_token", "discord_token")
+    @classmethod
+    def _is_one_word(cls, token: SecretStr | None) -> SecretStr | None:
+        if token and not all("!" <= character <= "~" for character in token.get_secret_value()):
+            raise ValueError(
+                "it has a space, a curly quote or another stray character. Copy it again"
+            )
+        return token
+
+    @field_validator("database_url")
+    @classmethod
+    def _names_a_file(cls, url: SecretStr | None) -> SecretStr | None:
+        if url:
+            before, _, file = url.get_secret_value().partition(SQLITE)
+            if before or file in {"", ":memory:"}:
+                raise ValueError(f"it must be {SQLITE}PATH, the only database supported")
+        return url
+
+    @property
+    def database_file(self) -> Path:
+        if self.database_url:
+            return Path(self.database_url.get_secret_value().removeprefix(SQLITE)).expanduser()
+        return user_data_path("whichcat", appauthor=False) / "whichcat.sqlite3"
+
+    @property
+    def secrets(self) -> list[str]:
+        return [
+            token.get_secret_value() for token in (self.telegram_token, self.discord_token) if token
+        ]

@@ -1,0 +1,1 @@
+"""Translates between python-telegram-bot and the conversation."""

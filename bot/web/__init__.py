@@ -1,0 +1,1 @@
+"""Translates between a local chat page and the conversation."""

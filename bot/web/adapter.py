@@ -1,0 +1,151 @@
+"""Serves the chat page to this machine alone."""
+
+import asyncio
+import base64
+import errno
+import logging
+import os
+import sys
+import webbrowser
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from aiohttp import BodyPartReader, web
+from aiohttp.typedefs import Handler
+
+from bot.chat.commands import parse_command
+from bot.chat.inbox import Inbox
+from bot.chat.messages import Attachment, Message, Reply
+from core import limits
+from core.errors import SetupError
+from core.files import read_photo
+
+HOST = "127.0.0.1"
+GALLERY = "local"
+STATIC = Path(__file__).parent / "static"
+CHUNK_BYTES = 2**18
+HEADERS = {
+    "Content-Security-Policy": (
+        "default-src 'self'; img-src 'self' data: blob:; frame-ancestors 'none'"
+    ),
+    "X-Content-Type-Options": "nosniff",
+    "Cache-Control": "no-cache",
+}
+INBOX = web.AppKey("inbox", Inbox)
+
+log = logging.getLogger(__name__)
+
+
+async def run_page(port: int, inbox: Inbox, stop: asyncio.Event) -> None:
+    runner = web.AppRunner(page_application(inbox), access_log=None)
+    await runner.setup()
+    try:
+        await _listen(runner, port)
+        url = f"http://{HOST}:{runner.addresses[0][1]}/"
+        log.info("No token is set, so the chat is a page on this machine: %s", url)
+        if _has_screen():
+            asyncio.get_running_loop().run_in_executor(None, webbrowser.open, url)
+        await stop.wait()
+    finally:
+        await runner.cleanup()
+
+
+def page_application(inbox: Inbox) -> web.Application:
+    application = web.Application(middlewares=[_this_page_only])
+    application[INBOX] = inbox
+    application.add_routes(
+        [web.get("/", _page), web.post("/messages", _answer), web.static("/static", STATIC)]
+    )
+    return application
+
+
+async def _listen(runner: web.AppRunner, port: int) -> None:
+    try:
+        await web.TCPSite(runner, HOST, port).start()
+    except OSError as error:
+        cause = "is in use" if error.errno == errno.EADDRINUSE else "is not open to this user"
+        raise SetupError(f"Port {port} {cause}. Choose another: whichcat serve --port N") from error
+
+
+def _has_screen() -> bool:
+    # Without a screen, `webbrowser` would start a text browser in the terminal.
+    has_display = sys.platform != "linux" or {"DISPLAY", "WAYLAND_DISPLAY"} & os.environ.keys()
+    return sys.stderr.isatty() and bool(has_display)
+
+
+@web.middleware
+async def _this_page_only(request: web.Request, handler: Handler) -> web.StreamResponse:
+    """Any site that the user visits can send requests here, also under a name that it controls."""
+    own_origin = f"http://{request.host}"
+    is_local = request.host.partition(":")[0] in {HOST, "localhost"}
+    if not is_local or request.headers.get("Origin", own_origin) != own_origin:
+        raise web.HTTPForbidden(text=f"This page answers only itself, at http://{HOST}.")
+    response = await handler(request)
+    response.headers.update(HEADERS)
+    return response
+
+
+async def _page(_request: web.Request) -> web.FileResponse:
+    return web.FileResponse(STATIC / "index.html")
+
+
+async def _answer(request: web.Request) -> web.Response:
+    if request.content_type != "multipart/form-data":
+        raise web.HTTPBadRequest(text="Send a multipart form with text, photo and button fields.")
+    channel = _PageChannel()
+    with TemporaryDirectory(prefix="whichcat-") as folder:
+        try:
+            message = await _read_message(request, Path(folder))
+        except ValueError as error:
+            raise web.HTTPBadRequest(text="The form is malformed.") from error
+        await request.app[INBOX].deliver(message, channel)
+    return web.json_response(channel.replies)
+
+
+async def _read_message(request: web.Request, folder: Path) -> Message:
+    fields: dict[str | None, str] = {}
+    photos: list[Attachment] = []
+    async for part in await request.multipart():
+        if not isinstance(part, BodyPartReader):
+            raise ValueError("nested form")
+        if part.name == "photo":
+            photos.append(await _save(part, folder / str(len(photos))))
+        else:
+            fields[part.name] = await part.text()
+    typed = parse_command(fields.get("text", ""))
+    return Message(
+        id=0,
+        gallery=GALLERY,
+        place=GALLERY,
+        sender=GALLERY,
+        command=typed.command,
+        argument=typed.argument,
+        photos=tuple(photos),
+        button=int(fields["button"][:18]) if "button" in fields else None,
+    )
+
+
+async def _save(part: BodyPartReader, path: Path) -> Attachment:
+    size = 0
+    with path.open("wb") as file:
+        while chunk := await part.read_chunk(CHUNK_BYTES):
+            size += len(chunk)
+            if size <= limits.PHOTO_BYTES:
+                file.write(chunk)
+    return Attachment(reference=str(path), size=size)
+
+
+class _PageChannel:
+    def __init__(self) -> None:
+        self.replies: list[dict[str, Any]] = []
+
+    async def download(self, attachment: Attachment) -> bytes:
+        return await asyncio.to_thread(read_photo, Path(attachment.reference))
+
+    async def send(self, reply: Reply) -> None:
+        picture = (
+            reply.picture and f"data:image/jpeg;base64,{base64.b64encode(reply.picture).decode()}"
+        )
+        buttons = [{"id": button.id, "label": button.label} for button in reply.buttons]
+        self.replies.append({"text": reply.text, "picture": picture, "buttons": buttons})
