@@ -1,0 +1,87 @@
+import sqlite3
+import time
+from contextlib import closing
+
+import pytest
+from alembic.autogenerate import compare_metadata
+from alembic.migration import MigrationContext
+
+from core import limits
+from core.app import SECONDS_A_DAY, open_app
+from core.errors import CatFullError, GalleryFullError, SetupError
+from core.storage.columns import metadata
+from core.storage.database import open_database
+from tests.photos import cat_photos, chelsea, person, sources
+
+
+async def rows_in(app, table):
+    async with app.database.reading() as connection:
+        return (await connection.exec_driver_sql(f"SELECT count(*) FROM {table}")).scalar()
+
+
+async def test_the_migrations_build_the_tables(app):
+    async with app.database.reading() as connection:
+        differences = await connection.run_sync(
+            lambda sync: compare_metadata(MigrationContext.configure(sync), metadata)
+        )
+        pragmas = [
+            (await connection.exec_driver_sql(f"PRAGMA {name}")).scalar()
+            for name in ("journal_mode", "foreign_keys")
+        ]
+    assert differences == []
+    assert pragmas == ["wal", 1]
+
+
+async def test_a_newer_or_foreign_file_is_refused_untouched(tmp_path):
+    newer, foreign = tmp_path / "newer", tmp_path / "foreign"
+    with closing(sqlite3.connect(newer)) as connection:
+        connection.executescript("CREATE TABLE alembic_version AS SELECT '9999' AS version_num")
+    foreign.write_text("a shopping list, long enough to have a header")
+    for file, words in ((newer, "newer whichcat"), (foreign, "not a database")):
+        before = file.read_bytes()
+        with pytest.raises(SetupError, match=words):
+            async with open_database(file):
+                pass
+        assert file.read_bytes() == before
+
+
+async def test_a_running_app_sees_another_writers_cats(app, tmp_path, vision):
+    assert (await app.naming.who("home", chelsea())).is_gallery_empty
+    async with open_app(tmp_path / "whichcat.sqlite3", vision) as other:
+        await other.registry.register("home", "Chelsea", sources(chelsea(1)))
+    assert (await app.naming.who("home", chelsea())).faces[0].decision.name == "Chelsea"
+
+
+async def test_a_second_spelling_and_a_second_copy_add_no_cat(app):
+    await app.registry.register("home", "Zoë", sources(chelsea()))
+    result = await app.registry.register("home", " ZOE\u0308 ", sources(chelsea(), chelsea(1)))
+    assert (result.name, result.added, result.photos) == ("Zoë", 1, 2)
+
+
+async def test_the_limits_refuse_only_what_is_past_them(app, monkeypatch):
+    monkeypatch.setattr(limits, "PHOTOS_OF_CAT", 1)
+    monkeypatch.setattr(limits, "CATS_IN_GALLERY", 1)
+    result = await app.registry.register("home", "Chelsea", sources(chelsea(), chelsea(1)))
+    assert result.photos == 1
+    assert isinstance(result.outcomes[1], CatFullError)
+    with pytest.raises(GalleryFullError):
+        await app.registry.register("home", "Mochi", sources(cat_photos("Mochi")[0]))
+
+
+async def test_a_persons_face_is_never_stored(page, app):
+    for text in ("", "/register Me", "/lookalike"):
+        await page.one(text, [person()])
+    assert (await rows_in(app, "pictures"), await rows_in(app, "vectors")) == (0, 0)
+
+
+async def test_heads_that_were_only_asked_about_expire(page, app, monkeypatch):
+    asked = await page.one(photos=[chelsea(1)])
+    await page.one("/register Chelsea", [chelsea()])
+    await app.delete_expired()
+    assert await rows_in(app, "pictures") == 2
+    later = time.time() + 31 * SECONDS_A_DAY
+    monkeypatch.setattr(time, "time", lambda: later)
+    await app.delete_expired()
+    assert await rows_in(app, "pictures") == 1
+    assert "expired" in (await page.press(asked, "Find look-alikes")).text
+    assert "That is Chelsea" in (await page.one(photos=[chelsea(2)])).text

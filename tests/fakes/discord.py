@@ -1,0 +1,131 @@
+"""Discord's REST API and gateway on loopback, for what simcord can't reach: sockets and signals."""
+
+import itertools
+import json
+
+from aiohttp import web
+
+TOKEN = "fake.discord.token"
+BOT = {"id": "900", "username": "whichcat", "discriminator": "0", "avatar": None, "bot": True}
+USER = {"id": "7", "username": "tester", "discriminator": "0", "avatar": None}
+APPLICATION = {
+    "id": "900",
+    "name": "whichcat",
+    "description": "",
+    "icon": None,
+    "bot_public": False,
+    "bot_require_code_grant": False,
+    "owner": USER,
+    "verify_key": "0",
+    "flags": 0,
+}
+MESSAGE_CONTENT_INTENT = 1 << 15
+DISPATCH, HEARTBEAT, IDENTIFY, HELLO, HEARTBEAT_ACK = 0, 1, 2, 10, 11
+
+
+def _json(body, status=200):
+    # With a charset after the type, discord.py would read the body as text.
+    return web.Response(
+        body=json.dumps(body).encode(), status=status, content_type="application/json"
+    )
+
+
+class FakeDiscord:
+    def __init__(self):
+        self.root = None
+        self.commands = []
+        self.syncs = 0
+        self.sent = []
+        self.socket = None
+        self._ids = itertools.count(1000)
+        self._files = {}
+        self.application = web.Application(client_max_size=10 * 2**20)
+        self.application.add_routes(
+            [
+                web.get("/gateway", self._gateway),
+                web.get("/files/{id}", self._download),
+                web.get("/api/v10/users/@me", self._me),
+                web.get("/api/v10/oauth2/applications/@me", self._application),
+                web.route("*", "/api/v10/applications/900/commands", self._commands),
+                web.post("/api/v10/channels/{id}/messages", self._post),
+            ]
+        )
+
+    async def direct_message(self, text, photos=()):
+        attachments = []
+        for photo in photos:
+            self._files[file_id := str(next(self._ids))] = photo
+            url = f"{self.root}/files/{file_id}"
+            attachments.append(
+                {
+                    "id": file_id,
+                    "filename": "a.jpg",
+                    "size": len(photo),
+                    "url": url,
+                    "proxy_url": url,
+                }
+            )
+        await self._dispatch("MESSAGE_CREATE", self._message(USER, text, attachments))
+
+    def _message(self, author, text, attachments=()):
+        return {
+            "id": str(next(self._ids)),
+            "channel_id": "70",
+            "author": author,
+            "content": text,
+            "attachments": list(attachments),
+            "type": 0,
+            "timestamp": "2026-01-01T00:00:00+00:00",
+            "edited_timestamp": None,
+            **dict.fromkeys(("tts", "mention_everyone", "pinned"), False),
+            **dict.fromkeys(("mentions", "mention_roles", "embeds"), ()),
+        }
+
+    async def _dispatch(self, event, data):
+        await self.socket.send_json({"op": DISPATCH, "t": event, "s": next(self._ids), "d": data})
+
+    async def _gateway(self, request):
+        socket = web.WebSocketResponse()
+        await socket.prepare(request)
+        await socket.send_json({"op": HELLO, "d": {"heartbeat_interval": 40_000}})
+        async for frame in socket:
+            packet = frame.json()
+            if packet["op"] == HEARTBEAT:
+                await socket.send_json({"op": HEARTBEAT_ACK})
+            elif packet["op"] == IDENTIFY and packet["d"]["intents"] & MESSAGE_CONTENT_INTENT:
+                await socket.close(code=4014)
+            elif packet["op"] == IDENTIFY:
+                self.socket = socket
+                ready = {"user": BOT, "guilds": [], "session_id": "1", "application": APPLICATION}
+                await self._dispatch(
+                    "READY", ready | {"resume_gateway_url": f"{self.root}/gateway"}
+                )
+        return socket
+
+    async def _download(self, request):
+        return web.Response(body=self._files[request.match_info["id"]])
+
+    async def _me(self, request):
+        if request.headers["Authorization"] != f"Bot {TOKEN}":
+            return _json({"message": "401: Unauthorized", "code": 0}, 401)
+        return _json(BOT)
+
+    async def _application(self, _request):
+        return _json(APPLICATION)
+
+    async def _commands(self, request):
+        if request.method == "PUT":
+            self.syncs += 1
+            self.commands = [
+                command | {"id": str(next(self._ids)), "application_id": "900"}
+                for command in await request.json()
+            ]
+        return _json(self.commands)
+
+    async def _post(self, request):
+        if request.content_type == "application/json":
+            body = await request.json()
+        else:
+            body = json.loads((await request.post())["payload_json"])
+        self.sent.append(body)
+        return _json(self._message(BOT, body["content"]))

@@ -1,0 +1,151 @@
+"""A Bot API server on loopback, for the real python-telegram-bot to talk to."""
+
+import asyncio
+import itertools
+import json
+from contextlib import suppress
+
+from aiohttp import web
+
+from tests.fakes.telegram_spec import check_request, check_result
+
+TOKEN = "123456:fake-telegram-token"
+BOT = {"id": 123456, "is_bot": True, "first_name": "whichcat", "username": "whichcat_test_bot"}
+DOWNLOAD_LIMIT = 20 * 2**20
+TEXT_FIELDS = {"text", "caption", "file_id", "callback_query_id"}
+LENGTH_LIMITS = {"text": 4096, "caption": 1024}
+
+
+class RefusalError(Exception):
+    """Its arguments are the status and the description."""
+
+
+class FakeTelegram:
+    def __init__(self):
+        self.root = None
+        self.calls = []
+        self.sent = []
+        self.faults = []
+        self.refusals = {}
+        """A method's next answers, as `RefusalError`s."""
+        self.updates = []
+        self._ids = itertools.count(1)
+        self._files = {}
+        self._arrival = asyncio.Event()
+        self.application = web.Application(client_max_size=10 * 2**20)
+        self.application.add_routes(
+            [
+                web.post("/bot{token}/{method}", self._call),
+                web.get("/file/bot{token}/{id}", self._download),
+            ]
+        )
+
+    def message(self, chat, text="", photo=None, user=None, **extra):
+        """A chat with a negative id is a group."""
+        message = {
+            "message_id": next(self._ids),
+            "date": 1_700_000_000,
+            "chat": {"id": chat, "type": "private" if chat > 0 else "supergroup"},
+            "from": {"id": user or abs(chat), "is_bot": False, "first_name": "Tester"},
+            **extra,
+        }
+        if photo:
+            # The spec promises no order of sizes.
+            message["photo"] = [
+                self.file(b"a thumbnail", width=90, height=90),
+                self.file(photo, width=1280, height=960),
+                self.file(b"a preview", width=320, height=240),
+            ]
+        if text:
+            message["caption" if photo or "document" in extra else "text"] = text
+        return message
+
+    def file(self, content, **fields):
+        file_id = f"file{next(self._ids)}"
+        self._files[file_id] = content
+        return {"file_id": file_id, "file_unique_id": f"unique-{file_id}", **fields}
+
+    def push(self, **update):
+        self.updates.append({"update_id": next(self._ids), **update})
+        self._arrival.set()
+
+    def push_album(self, chat, caption, photos):
+        album = {"media_group_id": str(next(self._ids))} if len(photos) > 1 else {}
+        for index, photo in enumerate(photos or [None]):
+            self.push(message=self.message(chat, "" if index else caption, photo, **album))
+
+    def push_press(self, chat, data):
+        message = self.message(chat, "an answer")
+        query = {"id": str(next(self._ids)), "from": message["from"], "chat_instance": "1"}
+        self.push(callback_query=query | {"message": message, "data": data})
+
+    async def _call(self, request):
+        method = request.match_info["method"]
+        fields = {name: _parsed(name, value) for name, value in (await request.post()).items()}
+        self.calls.append((method, fields))
+        try:
+            if request.match_info["token"] != TOKEN:
+                raise RefusalError(401, "Unauthorized")
+            if self.refusals.get(method):
+                raise self.refusals[method].pop(0)
+            check_request(method, fields)
+            result = await self._result(method, fields)
+            check_result(method, result)
+        except RefusalError as refusal:
+            status, description = refusal.args
+            body = {"ok": False, "error_code": status, "description": description}
+            wait = {"parameters": {"retry_after": 1}} if status == 429 else {}
+            return web.json_response(body | wait, status=status)
+        except AssertionError as fault:
+            self.faults.append(fault)
+            raise
+        return web.json_response({"ok": True, "result": result})
+
+    async def _result(self, method, fields):
+        match method:
+            case "getMe":
+                return BOT
+            case "getUpdates":
+                return await self._poll(fields)
+            case "getFile":
+                if len(self._files[fields["file_id"]]) > DOWNLOAD_LIMIT:
+                    raise RefusalError(400, "Bad Request: file is too big")
+                return {
+                    "file_id": fields["file_id"],
+                    "file_unique_id": "u",
+                    "file_path": fields["file_id"],
+                }
+            case "sendMessage" | "sendPhoto":
+                _check_limits(fields)
+                self.sent.append(fields)
+                return self.message(fields["chat_id"], "sent") | {"from": BOT}
+        return True
+
+    async def _poll(self, fields):
+        self.updates = [
+            update for update in self.updates if update["update_id"] >= fields.get("offset", 0)
+        ]
+        if not self.updates:
+            self._arrival.clear()
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self._arrival.wait(), fields.get("timeout", 0))
+        return self.updates[:100]
+
+    async def _download(self, request):
+        if self.refusals.get("download"):
+            return web.Response(status=self.refusals["download"].pop(0).args[0])
+        return web.Response(body=self._files[request.match_info["id"]])
+
+
+def _parsed(name, value):
+    if isinstance(value, web.FileField):
+        with value.file as file:
+            return file.read()
+    return value if name in TEXT_FIELDS else json.loads(value)
+
+
+def _check_limits(fields):
+    for name, limit in LENGTH_LIMITS.items():
+        assert len(fields.get(name, "").encode("utf-16-le")) <= 2 * limit, f"{name} is too long"
+    for row in fields.get("reply_markup", {}).get("inline_keyboard", []):
+        assert all(1 <= len(key["callback_data"].encode()) <= 64 for key in row)
