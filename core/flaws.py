@@ -5,11 +5,11 @@ from enum import StrEnum
 import numpy as np
 from PIL import Image
 
-from models.portraits import MARGIN, middle_of
+from models.portraits import MARGIN, OUTSIDE_GREY, middle_of
 
 SMALLEST_HEAD = 40
 # Of the known cats' photos that training uses, fewer than 1 in 500 falls below either of these.
-LEAST_SHARPNESS = 0.08
+LEAST_SHARPNESS = 0.09
 LEAST_HIGHLIGHT = 80
 LEAST_CONFIDENCE = 0.6
 
@@ -25,18 +25,23 @@ def flaw_of(portrait: Image.Image, confidence: float) -> Flaw | None:
     """`confidence` is the detector's, which falls as a face turns away or is covered."""
     if portrait.width < SMALLEST_HEAD * MARGIN:
         return Flaw.TOO_SMALL
-    grey = portrait.convert("L")
-    # The highlights, and the margin with them, tell a dark photo from a black cat.
-    if np.quantile(np.asarray(grey.resize((32, 32))), 0.98) < LEAST_HIGHLIGHT:
+    if _highlight(portrait) < LEAST_HIGHLIGHT:
         return Flaw.TOO_DARK
-    if _sharpness(grey) < LEAST_SHARPNESS:
+    if _sharpness(portrait) < LEAST_SHARPNESS:
         return Flaw.BLURRED
     return Flaw.TURNED_AWAY if confidence < LEAST_CONFIDENCE else None
 
 
-def _sharpness(grey: Image.Image) -> float:
+def _highlight(portrait: Image.Image) -> float:
+    """The brightest parts, margin included, tell a dark photo from a black cat."""
+    pixels = np.asarray(portrait.resize((48, 48), Image.Resampling.NEAREST))
+    is_photo = (pixels != OUTSIDE_GREY).any(axis=2)
+    return float(np.quantile(pixels.mean(axis=2) * is_photo, 0.98))
+
+
+def _sharpness(portrait: Image.Image) -> float:
     """Fine detail relative to coarse contrast, so that exposure does not matter."""
-    face = np.asarray(middle_of(grey, 0.8, 64), np.float32)
+    face = np.asarray(middle_of(portrait.convert("F"), 0.8, 64))
     fine = sum(np.abs(np.diff(lines, 2)).mean() for lines in (face, face.T))
     coarse = sum(np.abs(lines[8:] - lines[:-8]).mean() for lines in (face, face.T))
     return float(fine / (coarse + 1))

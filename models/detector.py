@@ -1,6 +1,7 @@
 """Finds the heads of cats, dogs and people."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 from PIL import Image
@@ -17,6 +18,7 @@ SAME_HEAD_CONTAINMENT = 0.75
 # another chance to invent a head, so it must be surer.
 SECOND_LOOKS = (0.6, 2.0)
 SECOND_LOOK_CAUTION = 0.1
+QUARTER_TURN = math.pi / 2
 SPECIES = tuple(Species)
 
 
@@ -32,7 +34,12 @@ class Detector:
         for zoom in SECOND_LOOKS:
             if not heads:
                 heads = self._look(photo, round(side * zoom), least + SECOND_LOOK_CAUTION)
-        return sorted(heads, key=lambda head: -head.box.size * head.confidence)
+        if heads and (quarters := round(heads[0].tilt / QUARTER_TURN)):
+            # Boxes and tilts are most exact for upright heads.
+            again = self._look(photo.rotate(90 * quarters, expand=True), side, least)
+            if len(again) >= len(heads):
+                return [_turned_back(head, quarters, photo.size) for head in again]
+        return heads
 
     def _look(self, photo: Image.Image, side: int, least_confidence: float) -> list[Head]:
         width, height = (max(1, round(extent * side / max(photo.size))) for extent in photo.size)
@@ -43,7 +50,17 @@ class Detector:
         cells = self._network(pixels)
         cells[:, :4] = cells[:, :4].clip(0, [width, height] * 2)
         cells[:, :4] *= [photo.width / width, photo.height / height] * 2
-        return _distinct_heads(cells, least_confidence)
+        heads = _distinct_heads(cells, least_confidence)
+        return sorted(heads, key=lambda head: -head.box.size * head.confidence)
+
+
+def _turned_back(head: Head, quarters: int, size: tuple[int, int]) -> Head:
+    """For a head found in a photo of `size` after that was turned anticlockwise."""
+    box, (width, height) = head.box, size
+    for turns_left in range(quarters % 4, 0, -1):
+        turned_height = width if turns_left % 2 else height
+        box = Box(turned_height - box.bottom, box.left, turned_height - box.top, box.right)
+    return replace(head, box=box, tilt=head.tilt + quarters * QUARTER_TURN)
 
 
 def _distinct_heads(cells: Floats, least_confidence: float) -> list[Head]:

@@ -1,5 +1,6 @@
 """The arguments of the commands that need a model but no gallery."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -27,11 +28,15 @@ def evaluate(
     photos: Annotated[int, typer.Option(min=1, help="Photos registered of each.")] = 3,
     draws: Annotated[int, typer.Option(min=1, help="Households drawn.")] = 200,
     seed: Annotated[int, typer.Option(min=0)] = 0,
+    page: Annotated[
+        Path | None,
+        typer.Option("--report", dir_okay=False, help="Write a page of charts and mistakes."),
+    ] = None,
     as_json: Json = False,
 ) -> None:
-    """Run the household test on a folder that has a subfolder for each cat."""
+    """Measure the model on a folder that has a subfolder for each cat."""
     from bot.cli import evaluation, running
     from core.evaluation.household import Plan
 
     with running.reporting(as_json) as report:
-        evaluation.evaluate(report, folder, Plan(cats, photos, draws, seed))
+        evaluation.evaluate(report, folder, Plan(cats, photos, draws, seed), page)

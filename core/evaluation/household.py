@@ -1,8 +1,8 @@
 """The household test: register a few cats, then ask about their other photos and strangers'."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sized
+from dataclasses import dataclass, field
 from typing import Self
 
 import numpy as np
@@ -13,7 +13,7 @@ from core.errors import SetupError
 from core.evaluation.samples import Samples
 from core.vote import HOUSEHOLD_CATS, Decision, Roster, Verdict
 from models.manifest import Rules
-from models.metric import Metric
+from models.metric import Metric, Points
 
 DRAWS = 200
 
@@ -24,6 +24,8 @@ class Plan:
     photos: int = ANCHORS
     draws: int = DRAWS
     seed: int = 0
+    others: Mapping[str, Points] = field(default_factory=dict)
+    """The anchors of further cats, which are in every gallery and are never asked about."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,21 +57,25 @@ class Scores:
         )
 
 
+def household_size(photos: Mapping[str, Sized], plan: Plan) -> int:
+    """Fewer cats than planned, where that is needed to leave a stranger."""
+    eligible = sum(len(of_cat) > plan.photos for of_cat in photos.values())
+    size = min(plan.cats, eligible, len(photos) - 1)
+    if size < 1:
+        raise SetupError(f"The test needs two cats or more, one with over {plan.photos} photos.")
+    return size
+
+
 def draw_households(
     samples: Samples, metric: Metric, rules: Rules, plan: Plan
 ) -> Iterator[Household]:
-    """Registers fewer cats than planned where that is needed to leave a stranger."""
     photos = samples.rows_by_cat()
     eligible = [cat for cat, rows in photos.items() if len(rows) > plan.photos]
-    size = min(plan.cats, len(eligible), len(photos) - 1)
-    if size < 1:
-        raise SetupError(
-            f"The test needs two cats or more, one of them with over {plan.photos} photos."
-        )
+    size = household_size(photos, plan)
     random = np.random.default_rng(plan.seed)
     for _ in range(plan.draws):
         is_asked = np.ones(len(samples.cats), bool)
-        anchors = {}
+        anchors = dict(plan.others)
         for cat in random.choice(eligible, size, replace=False):
             rows = random.choice(photos[cat], plan.photos, replace=False)
             is_asked[rows] = False

@@ -45,7 +45,7 @@ def recipe_for(job: EmbedderJob, base: ModelFolder) -> Recipe:
             )
         case Method.PUBLISHED:
             return Recipe(
-                PublishedEmbedder(), Lesson(PUBLISHED_SETTINGS, loss, 1e-4, views_of_photo=2), 400
+                PublishedEmbedder(), Lesson(PUBLISHED_SETTINGS, loss, 1e-4, views_of_photo=2), 250
             )
 
 

@@ -23,6 +23,10 @@ VALIDATION_OWNERS = {
 }
 
 
+def is_validation_cat(folder_name: str) -> bool:
+    return folder_name.rpartition("-")[0] in VALIDATION_OWNERS
+
+
 def lay_out(data: Path, work: Path) -> None:
     """Makes the folders that `whichcat train` reads. It leaves out every test set."""
     for split in ("train", "val"):
@@ -30,7 +34,7 @@ def lay_out(data: Path, work: Path) -> None:
             labels = (data / "faces/labels" / split / photo.name).with_suffix(".txt").read_text()
             _add_labelled(work / "heads", split, photo.name, photo, labels)
             if split == "train" and labels.startswith("0"):
-                _link(work / "background" / photo.name, photo)
+                link(work / "background" / photo.name, photo)
 
     with (data / "identity/head-boxes.csv").open(newline="") as file:
         rows = [row for row in csv.DictReader(file) if row["path"].startswith("train-")]
@@ -41,29 +45,29 @@ def lay_out(data: Path, work: Path) -> None:
         box = Box(*(float(row[edge]) for edge in ("x0", "y0", "x1", "y1")))
         label = " ".join(map(str, (int(is_dog), *box.centre, box.width, box.height)))
         _add_labelled(work / "heads", "train", f"{source}-{animal}-{name}", photo, label)
-        is_validation = not is_dog and animal.rpartition("-")[0] in VALIDATION_OWNERS
-        _link(
+        is_validation = not is_dog and is_validation_cat(animal)
+        link(
             work / ("validation" if is_validation else "animals") / f"{source}-{animal}" / name,
             photo,
         )
 
 
 def _add_labelled(folder: Path, split: str, name: str, photo: Path, labels: str) -> None:
-    _link(folder / "images" / split / name, photo)
+    link(folder / "images" / split / name, photo)
     (folder / "labels" / split).mkdir(parents=True, exist_ok=True)
     (folder / "labels" / split / name).with_suffix(".txt").write_text(labels)
 
 
-def _link(link: Path, target: Path) -> None:
-    link.parent.mkdir(parents=True, exist_ok=True)
-    link.unlink(missing_ok=True)
-    link.symlink_to(target.resolve())
+def link(alias: Path, target: Path) -> None:
+    alias.parent.mkdir(parents=True, exist_ok=True)
+    alias.unlink(missing_ok=True)
+    alias.symlink_to(target.resolve())
 
 
-def _train(out: Path, *arguments: str | Path) -> None:
+def train_once(out: Path, *arguments: str | Path) -> None:
     if not (out / MANIFEST).exists():
         subprocess.run(
-            [sys.executable, "-m", "bot.cli", "train", *arguments, "--full", "--out", out],
+            [sys.executable, "-m", "bot.cli", "train", *arguments, "--out", out],
             check=True,
         )
 
@@ -83,10 +87,10 @@ def install(model: Path, data: Path) -> None:
 
 def main(data: Path, work: Path) -> None:
     lay_out(data, work)
-    _train(work / "detector", "detector", work / "heads")
-    _train(
+    train_once(work / "detector", "detector", work / "heads", "--full")
+    train_once(
         work / "model",
-        *("embedder", work / "animals", "--base", work / "detector"),
+        *("embedder", work / "animals", "--full", "--base", work / "detector"),
         *("--validation", work / "validation", "--background", work / "background"),
     )
     install(work / "model", data)

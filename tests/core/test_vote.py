@@ -120,3 +120,29 @@ def test_a_pair_in_a_crowd_is_further_apart_than_a_lonely_pair():
     metric = Metric(unit(at(*np.linspace(-0.2, 0.2, 40)).vectors))
     crowded, lonely = (metric.place(at(angle, angle + 0.1).vectors) for angle in (0, 2))
     assert crowded.distances(crowded)[0, 1] > 1 > lonely.distances(lonely)[0, 1]
+
+
+CAREFUL = RULES.model_copy(update={"anchor_pull": 0.75, "stray": 0.8})
+
+
+@given(strategies.permutations([0, 0.2, 0.4, 2]), strategies.booleans())
+def test_a_stray_never_becomes_an_anchor_or_moves_one(photos, is_one_short):
+    photos = [angle for angle in photos if angle or not is_one_short]
+    assert all(
+        0 <= angle <= 0.4 for angle in angles_of(choose_anchors(at(*photos), PLAIN, CAREFUL))
+    )
+
+
+def test_anchors_follow_a_kitten_as_it_grows():
+    growing = np.linspace(0, 2, 40)
+    roster = Roster({"Kitten": choose_anchors(at(*growing), PLAIN, CAREFUL)}, CAREFUL)
+    assert [decision.name for decision in roster.decide_each(at(2, 0))] == ["Kitten", None]
+
+
+def test_a_cat_with_many_photos_does_not_absorb_its_sibling():
+    many = np.random.default_rng(0).uniform(-0.4, 0.4, 100)
+    cats = {"Many": at(*many), "Few": at(0.35, 0.4, 0.45)}
+    roster = Roster(
+        {name: choose_anchors(photos, PLAIN, CAREFUL) for name, photos in cats.items()}, CAREFUL
+    )
+    assert [decision.name for decision in roster.decide_each(at(0.39, 0))] == ["Few", "Many"]

@@ -1,0 +1,284 @@
+"""Prints every figure in docs/accuracy.md: python -m benchmarks.accuracy DATA
+
+DATA holds the public photos that the model card describes. WHICHCAT_MODELS chooses the model.
+"""
+
+import itertools
+import sys
+from collections import Counter
+from dataclasses import asdict, replace
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks.hard_photos import hard_kinds, side_by_side
+from bot.cli.running import open_vision
+from bot.settings import Settings
+from core.anchors import choose_anchors
+from core.doubts import Judge, NewHead
+from core.evaluation.detection import detection_scores
+from core.evaluation.household import Plan, Scores, count_answers, draw_households, household_test
+from core.evaluation.pairs import Pairs, PairScores
+from core.evaluation.samples import Samples, embed_photos
+from core.files import photos_by_animal, photos_in
+from core.flaws import flaw_of
+from core.photos import decode
+from core.progress import unwatched
+from core.retraining.labels import read_labelled
+from core.retraining.shipped import is_validation_cat
+from core.vision import Vision
+from core.vote import Roster
+from models.heads import Species
+from models.metric import Points
+
+TEST_SETS = ("test-instagram", "test-households")
+RESAMPLES = 1000
+PAIRS_SIDE_BY_SIDE = 200
+
+
+def show(label: str, shares: dict[str, float]) -> None:
+    print(
+        f"{label}:", ", ".join(f"{name} {share:.2%}" for name, share in shares.items()), flush=True
+    )
+
+
+class Bench:
+    def __init__(self, data: Path, vision: Vision) -> None:
+        self.data, self.vision = data, vision
+        self.metric, self.rules = vision.metric, vision.rules
+        self.random = np.random.default_rng(0)
+        photos = {
+            f"{name}/{cat}": paths
+            for name in TEST_SETS
+            for cat, paths in photos_by_animal(data / "identity" / name).items()
+        }
+        self.pooled = self.embed(photos)
+        self.sets = {
+            name: self.pooled[np.flatnonzero(np.char.startswith(self.pooled.cats, name))]
+            for name in TEST_SETS
+        }
+
+    def embed(self, photos: dict[str, list[Path]]) -> Samples:
+        return embed_photos(self.vision, photos, unwatched)[0]
+
+    def test(self, samples: Samples, plan: Plan) -> dict[str, float]:
+        return asdict(household_test(samples, self.metric, self.rules, plan))
+
+    def households(self) -> None:
+        for name, samples in self.sets.items():
+            by_cat = list(count_answers(samples, self.metric, self.rules, Plan()).values())
+            show(
+                name,
+                asdict(Scores.of(sum(by_cat, Counter())))
+                | {"heads_found": samples.has_head.mean()},
+            )
+            resampled = [
+                asdict(Scores.of(sum((by_cat[cat] for cat in drawn), Counter())))
+                for drawn in self.random.integers(len(by_cat), size=(RESAMPLES, len(by_cat)))
+            ]
+            for end in (0.025, 0.975):
+                show(
+                    f"  {end:.1%} end",
+                    {
+                        key: np.quantile([run[key] for run in resampled], end)
+                        for key in resampled[0]
+                    },
+                )
+
+    def gallery_shapes(self) -> None:
+        for cats in (1, 3, 30):
+            show(f"{cats} cats", self.test(self.pooled, Plan(cats=cats)))
+        show("150 cats", self.test(self.pooled, Plan(cats=30, others=self.fillers(120))))
+        for photos in (1, 3, 8):
+            show(f"{photos} photos a cat", self.test(self.pooled, Plan(photos=photos)))
+
+    def fillers(self, wanted: int) -> dict[str, Points]:
+        """Validation cats, then single photos from the detector's test set."""
+        known = photos_by_animal(self.data / "identity/train-cats")
+        photos = {cat: paths[:3] for cat, paths in known.items() if is_validation_cat(cat)}
+        singles = [
+            photo.path
+            for photo in read_labelled(self.data / "faces")
+            if photo.split == "test" and photo.heads and photo.heads[0].species is Species.CAT
+        ]
+        photos |= {path.name: [path] for path in singles[::4]}
+        samples = self.embed(photos)
+        samples = samples[np.flatnonzero(samples.has_head)]
+        rows = samples.rows_by_cat()
+        return {
+            cat: choose_anchors(samples.points[rows[cat]], self.metric, self.rules)
+            for cat in [cat for cat in photos if cat in rows][:wanted]
+        }
+
+    def most_alike(self) -> None:
+        for samples in self.sets.values():
+            rows = {
+                cat: found[samples.has_head[found]]
+                for cat, found in samples.rows_by_cat().items()
+                if len(found) > 3
+            }
+            distances = samples.points.distances(samples.points)
+            apart = {
+                pair: distances[np.ix_(rows[pair[0]], rows[pair[1]])].mean()
+                for pair in itertools.combinations(rows, 2)
+            }
+            trio = min(
+                itertools.combinations(rows, 3),
+                key=lambda cats: sum(apart[pair] for pair in itertools.combinations(cats, 2)),
+            )
+            alike = samples[np.flatnonzero(np.isin(samples.cats, trio))]
+            # The test keeps one cat as a stranger, so one photo of a fourth lets in all three.
+            is_alike = np.isin(samples.cats, trio)
+            with_all = samples[np.append(np.flatnonzero(is_alike), is_alike.argmin())]
+            together, one_out = self.test(with_all, Plan(cats=3)), self.test(alike, Plan(cats=2))
+            figures = {key: together[key] for key in ("named_right", "named_wrong")}
+            show(
+                f"Most alike, {', '.join(trio)}",
+                figures | {"left_out_named": one_out["strangers_named"]},
+            )
+
+    def hard_photos(self) -> None:
+        samples = self.pooled[np.flatnonzero(self.pooled.has_head)]
+        households = list(draw_households(samples, self.metric, self.rules, Plan()))
+
+        def named(asked: Samples) -> Counter[str]:
+            counts: Counter[str] = Counter()
+            for household in households:
+                rows = household.asked[asked.has_head[household.asked]]
+                for row, decision in zip(
+                    rows, household.roster.decide_each(asked.points[rows]), strict=True
+                ):
+                    counts["right" if decision.name == asked.cats[row] else "false"] += bool(
+                        decision.name
+                    )
+            return counts
+
+        room = decode(
+            next((self.data / "faces/images/test").glob("empty_house*")).read_bytes()
+        ).pixels
+        heads = [self.vision.look(path.read_bytes()).cats()[0].box for path in samples.paths]
+        clean = named(samples)
+        for kind, harden in hard_kinds(room).items():
+            vectors = np.zeros_like(samples.points.vectors)
+            for row, path in enumerate(samples.paths):
+                sight = self.vision.look(harden(decode(path.read_bytes()).pixels, heads[row]))
+                for head in sight.of(Species.CAT)[:1]:
+                    vectors[row] = self.vision.embedder.embed(sight.portrait(head))
+            hard = named(
+                replace(samples, has_head=vectors.any(axis=1), points=self.metric.place(vectors))
+            )
+            show(
+                kind,
+                {
+                    "right_names_kept": hard["right"] / clean["right"],
+                    "false_of_names": hard["false"] / hard.total(),
+                },
+            )
+
+    def two_cats(self) -> None:
+        samples, both = self.pooled, []
+        for household in draw_households(
+            samples, self.metric, self.rules, Plan(draws=PAIRS_SIDE_BY_SIDE)
+        ):
+            rows = self.random.permutation(household.asked)
+            alone = household.roster.decide_each(samples.points[rows])
+            named = {
+                decision.name: row
+                for row, decision in zip(rows, alone, strict=True)
+                if decision.name == samples.cats[row]
+            }
+            names = list(named)[:2]
+            file, seam = side_by_side(
+                *(decode(samples.paths[named[name]].read_bytes()).pixels for name in names)
+            )
+            sight = self.vision.look(file)
+            heads = sight.cats()
+            vectors = np.stack([self.vision.embedder.embed(sight.portrait(head)) for head in heads])
+            decisions = household.roster.decide_together(self.metric.place(vectors))
+            sides = {
+                decision.name: int(head.box.centre[0] > seam * sight.photo.pixels.width)
+                for head, decision in zip(heads, decisions, strict=True)
+            }
+            both.append([sides.get(name) for name in names] == [0, 1])
+        show("Two cats side by side", {"both_named": np.mean(both)})
+
+    def pairs(self) -> None:
+        for name, samples in self.sets.items():
+            scores = PairScores.of(Pairs.of(samples), self.rules)
+            # A pair with a head missing gets "can't tell".
+            answered = samples.has_head.mean() ** 2
+            right = answered * (scores.same_pairs_right + scores.different_pairs_right) / 2
+            wrong = answered * (scores.same_pairs_wrong + scores.different_pairs_wrong) / 2
+            show(f"Verify, {name}", {"right": right, "wrong": wrong})
+
+    def registration(self) -> None:
+        for name, samples in self.sets.items():
+            anchors: dict[str, Points] = {}
+            doubts = []
+            for cat, rows in samples[np.flatnonzero(samples.has_head)].rows_by_cat().items():
+                heads = [
+                    self.new_head(samples[np.flatnonzero(samples.has_head)].paths[row])
+                    for row in rows
+                ]
+                judge = Judge(cat, [], Roster(anchors, self.rules), self.metric, self.rules)
+                doubts += [
+                    found.doubt for found in judge.judge([[head] for head in heads], can_ask=True)
+                ]
+                anchors[cat] = choose_anchors(
+                    self.metric.place(np.stack([head.vector for head in heads])),
+                    self.metric,
+                    self.rules,
+                )
+            show(
+                f"Registration, {name}",
+                {"questioned": np.mean([doubt is not None for doubt in doubts])},
+            )
+
+    def new_head(self, path: Path) -> NewHead:
+        sight = self.vision.look(path.read_bytes())
+        head = sight.cats()[0]
+        portrait = sight.portrait(head)
+        return NewHead(
+            b"", self.vision.embedder.embed(portrait), flaw_of(portrait, head.confidence)
+        )
+
+    def detection(self) -> None:
+        photos = [photo for photo in read_labelled(self.data / "faces") if photo.split == "test"]
+        pictures = [decode(photo.path.read_bytes()).pixels for photo in photos]
+        labelled = [
+            (picture, [replace(head, box=head.box.scaled(*picture.size)) for head in photo.heads])
+            for picture, photo in zip(pictures, photos, strict=True)
+        ]
+        show("Detection", detection_scores(self.vision.detector, labelled))
+
+        others = [
+            photo.path
+            for photo in photos
+            if all(head.species is not Species.CAT for head in photo.heads)
+        ]
+        others += photos_in(self.data / "people/test")
+        samples = self.embed({"": [*others, self.pooled.paths[0]]})
+        mistaken = samples.points[np.flatnonzero(samples.has_head[:-1])]
+        names = [
+            decision.name
+            for household in draw_households(self.pooled, self.metric, self.rules, Plan())
+            for decision in household.roster.decide_each(mistaken)
+        ]
+        print(f"Not cats: {len(others)} photos, {len(mistaken)} taken for a cat")
+        print(f"  named {sum(map(bool, names))} times in all draws")
+
+
+if __name__ == "__main__":
+    bench = Bench(Path(sys.argv[1]), open_vision(Settings.load()))
+    parts = (
+        "households",
+        "gallery_shapes",
+        "most_alike",
+        "pairs",
+        "detection",
+        "registration",
+        "two_cats",
+        "hard_photos",
+    )
+    for part in sys.argv[2:] or parts:
+        getattr(bench, part)()

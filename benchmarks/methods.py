@@ -1,0 +1,125 @@
+"""Prints the figures in docs/training.md: python -m benchmarks.methods DATA WORK
+
+It trains the published method four times and adapts the shipped model once. Finished models in
+WORK are used again.
+"""
+
+import sys
+from collections import Counter
+from dataclasses import asdict
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks.accuracy import TEST_SETS, show
+from core.anchors import ANCHORS, choose_anchors
+from core.evaluation.household import Plan, household_test
+from core.evaluation.pairs import Pairs, PairScores
+from core.evaluation.samples import embed_photos
+from core.files import photos_by_animal
+from core.progress import unwatched
+from core.retraining.shipped import lay_out, link, train_once
+from core.vision import Vision
+from core.vote import Roster
+from models.manifest import SHIPPED, ModelFolder
+
+Photos = dict[str, list[Path]]
+
+VARIANTS = {
+    "alpha-0": ("--alpha", "0"),
+    "alpha-0.3": ("--alpha", "0.3"),
+    "alpha-0.5": ("--alpha", "0.5"),
+    "contrastive": ("--loss", "contrastive"),
+}
+FEWEST_TO_SHARE = 8
+
+
+def as_folder(folder: Path, photos: Photos) -> Path:
+    for cat, paths in photos.items():
+        for path in paths:
+            link(folder / cat / path.name, path)
+    return folder
+
+
+def measure(label: str, model: Path, photos: Photos) -> None:
+    vision = Vision(ModelFolder.open(model))
+    samples, _ = embed_photos(vision, photos, unwatched)
+    scores = asdict(household_test(samples, vision.metric, vision.rules, Plan()))
+    show(label, asdict(PairScores.of(Pairs.of(samples), vision.rules)) | scores)
+
+
+def published(data: Path, work: Path) -> None:
+    """Cats with many photos keep half of them out of training, for the published kind of test."""
+    cats = {
+        cat: paths for cat, paths in photos_by_animal(work / "animals").items() if "-cats-" in cat
+    }
+    held_out = {cat: paths[1::2] for cat, paths in cats.items() if len(paths) >= FEWEST_TO_SHARE}
+    training = as_folder(
+        work / "cats",
+        {cat: paths[::2] if cat in held_out else paths for cat, paths in cats.items()},
+    )
+    unseen = {
+        f"{name}/{cat}": paths
+        for name in TEST_SETS
+        for cat, paths in photos_by_animal(data / "identity" / name).items()
+    }
+    for name, options in VARIANTS.items():
+        train_once(
+            work / name,
+            "embedder",
+            training,
+            "--preset",
+            "published",
+            "--validation",
+            work / "validation",
+            *options,
+        )
+        measure(name, work / name, unseen)
+    measure("shipped", SHIPPED, unseen)
+    measure("alpha-0.3, other photos of its training cats", work / "alpha-0.3", held_out)
+
+
+def adaptation(work: Path) -> None:
+    """Each cat is registered from the half that was trained on, and asked about in the other."""
+    cats = photos_by_animal(work / "validation")
+    first, second = ({cat: paths[start::2] for cat, paths in cats.items()} for start in (0, 1))
+    train_once(work / "adapted", "embedder", as_folder(work / "half", first))
+    for label, model in (("shipped", SHIPPED), ("adapted", work / "adapted")):
+        vision = Vision(ModelFolder.open(model))
+        known, asked = (embed_photos(vision, half, unwatched)[0] for half in (first, second))
+        known = known[np.flatnonzero(known.has_head)]
+        anchors = {
+            cat: choose_anchors(known.points[rows[:ANCHORS]], vision.metric, vision.rules)
+            for cat, rows in known.rows_by_cat().items()
+        }
+        decisions = Roster(anchors, vision.rules).decide_each(asked.points)
+        counts = Counter(
+            decision.name == cat
+            for decision, cat in zip(decisions, asked.cats, strict=True)
+            if decision.name
+        )
+        closest = np.mean(
+            [
+                decision.candidates[0].name == cat
+                for decision, cat in zip(decisions, asked.cats, strict=True)
+            ]
+        )
+        show(
+            f"{label}, all cats registered",
+            {
+                "named_right": counts[True] / len(decisions),
+                "named_wrong": counts[False] / len(decisions),
+                "closest_first": closest,
+            },
+        )
+        show(
+            f"{label}, household test",
+            asdict(household_test(asked, vision.metric, vision.rules, Plan())),
+        )
+
+
+if __name__ == "__main__":
+    data, work = map(Path, sys.argv[1:])
+    lay_out(data, work)
+    published(data, work)
+    adaptation(work)

@@ -1,0 +1,42 @@
+import math
+
+import pytest
+from PIL import Image, ImageOps
+
+from models.heads import Species
+from tests.photos import chelsea_image, encoded, no_head, person
+
+
+def main_cat(vision, image):
+    sight = vision.look(encoded(image))
+    head = sight.cats()[0]
+    return head, vision.embedder.embed(sight.portrait(head))
+
+
+def test_species_are_told_apart(vision):
+    found = [
+        [head.species for head in vision.look(file).heads]
+        for file in (encoded(chelsea_image()), person(), no_head())
+    ]
+    assert found == [[Species.CAT], [Species.HUMAN], []]
+
+
+@pytest.mark.parametrize("degrees", [40, -40, 90, 180, 270])
+def test_a_turned_head_is_set_upright(vision, degrees):
+    upright, vector = main_cat(vision, chelsea_image())
+    image = chelsea_image().rotate(-degrees, Image.Resampling.BICUBIC, expand=True, fillcolor="tan")
+    turned, turned_vector = main_cat(vision, image)
+    assert math.cos(turned.tilt - upright.tilt - math.radians(degrees)) > math.cos(math.radians(20))
+    assert vector @ turned_vector > 0.75
+
+
+def test_a_distant_head_in_a_large_photo_keeps_its_detail(vision):
+    _, vector = main_cat(vision, chelsea_image())
+    assert (
+        vector @ main_cat(vision, ImageOps.expand(chelsea_image(), (1700, 1260), "tan"))[1] > 0.75
+    )
+
+
+@pytest.mark.parametrize("size", [(1, 1), (5000, 2), (2, 5000)])
+def test_odd_shapes_have_no_head(vision, size):
+    assert vision.look(encoded(Image.new("RGB", size, "white"))).heads == []
