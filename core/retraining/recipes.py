@@ -40,9 +40,7 @@ def recipe_for(job: EmbedderJob, base: ModelFolder) -> Recipe:
                 network, Lesson(base.manifest.embedder, loss, 3e-4, views_of_photo=4), 300
             )
         case Method.FULL:
-            return Recipe(
-                DinoEmbedder(DINO_SETTINGS.side), Lesson(DINO_SETTINGS, loss, 4e-5, twins=3), 900
-            )
+            return Recipe(DinoEmbedder(DINO_SETTINGS.side), Lesson(DINO_SETTINGS, loss, 4e-5), 500)
         case Method.PUBLISHED:
             return Recipe(
                 PublishedEmbedder(), Lesson(PUBLISHED_SETTINGS, loss, 1e-4, views_of_photo=2), 250

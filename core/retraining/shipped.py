@@ -16,15 +16,18 @@ from core.vision import Vision
 from models.heads import Box, Species
 from models.manifest import AVERAGE_PERSON, FILES, MANIFEST, SHIPPED, ModelFolder
 
-# Two catteries, shelters, colonies and homes: hard strangers, from owners that training never sees.
+# Catteries, shelters, colonies and homes: hard strangers, from owners that training never sees.
 VALIDATION_OWNERS = {
-    *("charliesan", "felinepala", "ikouhaha", "irynabaisa", "itzamna"),
+    *("charliesan", "felinepala", "ikouhaha", "itzamna"),
     *("tokudayo", "tommy150", "xupstudio", "youjiaxin1"),
 }
+# These are the only flat-faced cats, so training and validation each get half.
+PERSIAN_CATTERY = "irynabaisa"
 
 
 def is_validation_cat(folder_name: str) -> bool:
-    return folder_name.rpartition("-")[0] in VALIDATION_OWNERS
+    owner, _, number = folder_name.rpartition("-")
+    return owner in VALIDATION_OWNERS or (owner == PERSIAN_CATTERY and int(number) % 2 == 0)
 
 
 def lay_out(data: Path, work: Path) -> None:

@@ -22,11 +22,11 @@ from models.metric import Metric, Points
 from models.runtime import Floats
 
 STRANGERS_NAMED = 0.02
-STRANGERS_SUGGESTED = 0.15
+STRANGERS_SUGGESTED = 0.1
 BACKGROUND_NAMED = 0.01
 WRONG_ANSWERS_ON_PAIRS = 0.01
 GOOD_PHOTOS_CALLED_STRAY = 0.01
-ANCHOR_PULL = 0.75
+ANCHOR_PULL = 0.85
 LEAST_STEP = 0.005
 """How much stricter a threshold gets, at least, for each anchor that a cat lacks."""
 TIE_SHARE = 0.25

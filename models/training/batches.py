@@ -1,33 +1,29 @@
 """Draws batches of animals that resemble each other, since those are the ones to tell apart."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from models.runtime import Floats
 
-GROUPS = 2
-ANIMALS_IN_GROUP = 6
-SINGLES_IN_GROUP = 6
+GROUPS = 3
+ANIMALS_IN_GROUP = 5
+SINGLES_IN_GROUP = 4
 PHOTOS_OF_ANIMAL = 3
 
 
-@dataclass(frozen=True, slots=True)
-class Pick:
+class Pick(NamedTuple):
     animal: int
     photo: int
-    coat: int = 0
-    """Above 0, the seed of markings that are painted on, which make it another animal."""
 
 
 class Batches:
-    def __init__(self, photo_counts: Sequence[int], looks: Floats, twins: int) -> None:
-        """`looks` has a unit vector for each animal. A batch has `twins` repainted ones too."""
+    def __init__(self, photo_counts: Sequence[int], looks: Floats) -> None:
+        """`looks` has a unit vector for each animal."""
         self._counts = np.array(photo_counts)
         self._looks = looks
-        self._twins = twins
         self._known = np.flatnonzero(self._counts > 1)
         self._singles = np.flatnonzero(self._counts == 1)
 
@@ -40,13 +36,9 @@ class Batches:
         if len(self._singles):
             leader = random.choice(self._singles)
             animals |= self._neighbours(leader, self._singles, SINGLES_IN_GROUP, random)
-
-        coats = [(animal, 0) for animal in sorted(animals)]
-        for animal in random.permutation(sorted(animals))[: self._twins]:
-            coats.append((int(animal), int(random.integers(1, 2**32))))
         return [
-            Pick(animal, int(photo), coat)
-            for animal, coat in coats
+            Pick(animal, int(photo))
+            for animal in sorted(animals)
             for photo in np.resize(
                 random.permutation(self._counts[animal]),
                 self._counts[animal].clip(2, PHOTOS_OF_ANIMAL),

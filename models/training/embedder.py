@@ -20,7 +20,7 @@ from models.training.embedder_networks import EmbedderNetwork
 from models.training.loop import Run, TrackSteps, best_device, fit, mixed_precision
 from models.training.losses import Loss
 from models.training.pixels import as_batch
-from models.training.views import random_view, repainted
+from models.training.views import random_view
 
 PICTURES_AT_ONCE = 16
 
@@ -33,7 +33,6 @@ class Lesson:
     settings: EmbedderSettings
     loss: Loss
     learning_rate: float
-    twins: int = 0
     views_of_photo: int | None = None
     """With a fixed number of views, each passes through the frozen layers only once."""
 
@@ -48,12 +47,10 @@ def train_embedder(
         {"params": list(module.requires_grad_().parameters()), "lr": lesson.learning_rate * share}
         for module, share in network.rate_shares()
     ]
-    batches = Batches([len(animal) for animal in animals], looks, lesson.twins)
+    batches = Batches([len(animal) for animal in animals], looks)
 
     def view(pick: Pick, random: np.random.Generator) -> Image.Image:
         portrait = _open(animals[pick.animal][pick.photo])
-        if pick.coat:
-            portrait = repainted(portrait, _open(animals[pick.animal][0]), pick.coat)
         return random_view(portrait, lesson.settings, random)
 
     @cache
@@ -70,9 +67,7 @@ def train_embedder(
             else:
                 hidden = network.frozen(as_batch(view(pick, random) for pick in batch).to(device))
             vectors = network.learning(hidden.to(device))
-        labels = torch.tensor(
-            [pick.coat * len(animals) + pick.animal for pick in batch], device=device
-        )
+        labels = torch.tensor([pick.animal for pick in batch], device=device)
         return lesson.loss(functional.normalize(vectors.float()), labels)
 
     fit(network, torch.optim.AdamW(groups, weight_decay=0, fused=True), loss_of_batch, run)
