@@ -7,6 +7,7 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from functools import partial
 
+from bot.catalogue_upkeep import keep_catalogues
 from bot.chat.inbox import Inbox
 from bot.settings import Settings
 from core.app import App
@@ -29,19 +30,22 @@ async def serve(app: App, settings: Settings, port: int) -> bool:
     for number in (signal.SIGTERM, signal.SIGINT):
         signal.signal(number, lambda *_: loop.call_soon_threadsafe(stop.set))
     await app.worker.run(app.vision.load)
+    await app.worker.run(app.lookalikes.load)
     log.info("Galleries are stored in %s", settings.database_file)
 
     inbox = Inbox(app)
     cleanup = asyncio.create_task(_clean_up_regularly(app))
+    upkeep = asyncio.create_task(keep_catalogues(app, settings))
     adapters = asyncio.gather(
         *(_run(adapter, inbox, stop) for adapter in _adapters(settings, port))
     )
     deadline = asyncio.create_task(_give_up_after_stop(stop, adapters))
     with suppress(asyncio.CancelledError):
         await adapters
-    cleanup.cancel()
-    deadline.cancel()
-    await asyncio.wait([cleanup, deadline])
+    for task in (cleanup, upkeep, deadline):
+        task.cancel()
+    await asyncio.wait([cleanup, upkeep, deadline])
+    await app.catalogues.starter.stop()
     return stop.is_set()
 
 

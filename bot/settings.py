@@ -29,6 +29,8 @@ class Settings(BaseSettings):
     discord_read_photos: bool = False
     database_url: SecretStr | None = None
     whichcat_models: Path = SHIPPED
+    rescuegroups_key: SecretStr | None = None
+    rescuegroups_api_url: HttpUrl = HttpUrl("https://api.rescuegroups.org/v5")
 
     @classmethod
     def load(cls) -> Self:
@@ -41,7 +43,7 @@ class Settings(BaseSettings):
             cause = first["msg"].removeprefix("Value error, ")
             raise SetupError(f"{str(first['loc'][0]).upper()} is wrong: {cause}.") from error
 
-    @field_validator("telegram_token", "discord_token")
+    @field_validator("telegram_token", "discord_token", "rescuegroups_key")
     @classmethod
     def _is_one_word(cls, token: SecretStr | None) -> SecretStr | None:
         if token and not all("!" <= character <= "~" for character in token.get_secret_value()):
@@ -67,6 +69,5 @@ class Settings(BaseSettings):
 
     @property
     def secrets(self) -> list[str]:
-        return [
-            token.get_secret_value() for token in (self.telegram_token, self.discord_token) if token
-        ]
+        tokens = self.telegram_token, self.discord_token, self.rescuegroups_key
+        return [token.get_secret_value() for token in tokens if token]

@@ -10,4 +10,18 @@ class FindLookalikes(BaseModel):
     head: int
 
 
-LookalikeAction = FindLookalikes
+class MoreLookalikes(BaseModel):
+    """Holds the pets that come next, since the face and its vector are not kept."""
+
+    kind: Literal["more lookalikes"] = "more lookalikes"
+    pictures: list[int]
+    first_number: int
+
+
+class FetchStarter(BaseModel):
+    kind: Literal["starter"] = "starter"
+    only_asks: bool = False
+    """For how the fetch is going."""
+
+
+LookalikeAction = FindLookalikes | MoreLookalikes | FetchStarter

@@ -1,14 +1,18 @@
 """`whichcat serve` as its own process."""
 
+import asyncio
 import re
 import signal
 import socket
+import sqlite3
+from contextlib import closing
 
 import aiohttp
 import pytest
 
-from tests.command import eventually
+from tests.command import eventually, whichcat
 from tests.fakes import discord, telegram
+from tests.fakes.catalogues import KEY, POSTCODE
 from tests.photos import chelsea
 
 
@@ -67,6 +71,7 @@ async def test_one_platform_goes_on_when_the_other_is_refused(spawn, both, fake_
 async def test_without_a_token_the_page_is_served(spawn):
     server = await spawn("serve", "--port", 0)
     await server.says("http://127.0.0.1:")
+    await server.says("whichcat catalog fetch oxford")
     async with aiohttp.request("GET", re.search(r"http://\S+", server.output)[0]) as response:
         assert "<title>whichcat" in await response.text()
     server.process.send_signal(signal.SIGINT)
@@ -79,3 +84,17 @@ async def test_a_port_in_use_is_named(spawn):
         server = await spawn("serve", "--port", port)
         assert await server.status() == 1
     assert f"Port {port} is in use. Choose another" in server.output
+
+
+async def test_adoptable_pets_are_refreshed_once_they_are_a_day_old(spawn, fake_rescuegroups):
+    await asyncio.to_thread(whichcat, "catalog", "fetch", "rescuegroups", "--near", POSTCODE)
+    with closing(sqlite3.connect("whichcat.sqlite3")) as database, database:
+        database.execute("UPDATE catalogues SET updated_at = updated_at - 24 * 60 * 60")
+    del fake_rescuegroups.pets["cats"]["2"]
+
+    refused = await spawn("serve", "--port", 0, RESCUEGROUPS_KEY=f"{KEY}!")
+    await refused.says("stay as they were. RescueGroups rejected RESCUEGROUPS_KEY")
+    server = await spawn("serve", "--port", 0)
+    await server.says("0 new, 1 gone")
+    assert KEY not in refused.output + server.output
+    assert "catalog fetch" not in server.output

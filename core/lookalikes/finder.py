@@ -1,0 +1,136 @@
+"""From a photo to each face's look-alikes. Nothing about the photo is stored."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+from itertools import chain
+
+from PIL import Image
+
+from core.catalogues import Catalogues
+from core.embeddings import Embeddings
+from core.errors import NoHeadError
+from core.gallery_cache import GalleryCache
+from core.lookalikes.index import Hit
+from core.lookalikes.shelves import PETS, CatalogueShelf, GalleryShelf, Query, Shelf
+from core.naming import Naming
+from core.photos import from_jpeg
+from core.storage.catalogues import Pet
+from core.storage.galleries import get_head
+from core.storage.pictures import Space, load_jpegs
+from core.vision import Vision
+from core.vote import Roster
+from models.heads import Species
+from models.lookalike import LookalikeModel
+
+Face = tuple[Image.Image, Species]
+
+
+@dataclass(frozen=True, slots=True)
+class Lookalike:
+    pet: Pet
+    distance: float
+
+
+@dataclass(frozen=True, slots=True)
+class Resemblance:
+    portrait: Image.Image
+    species: Species
+    lookalikes: list[Lookalike]
+    """The closest first."""
+
+
+class Lookalikes:
+    def __init__(
+        self, vision: Vision, naming: Naming, model: LookalikeModel, embeddings: Embeddings
+    ) -> None:
+        self._vision = vision
+        self._naming = naming
+        self._model = model
+        self._database, self._worker = embeddings.database, embeddings.worker
+        self._galleries = GalleryCache(embeddings, lambda cat: cat, GalleryShelf)
+        self._catalogues = CatalogueShelf(embeddings)
+
+    def load(self) -> None:
+        """Spares a server's first photo the wait."""
+        _ = self._model.backbone, self._model.readout
+
+    async def of_main_face(
+        self, gallery: str, file: bytes, most: int, species: Collection[Species] = PETS
+    ) -> Resemblance:
+        faces, _ = await self._worker.run(self._faces, file, False)
+        return (await self._find(gallery, faces, most, species))[0]
+
+    async def of_each_face(
+        self, gallery: str, file: bytes, most: int, species: Collection[Species] = PETS
+    ) -> tuple[list[Resemblance], int]:
+        """From left to right. Also gives the number of faces beyond the limit."""
+        faces, left_out = await self._worker.run(self._faces, file, True)
+        return await self._find(gallery, faces, most, species), left_out
+
+    async def of_kept_head(self, gallery: str, head_id: int, most: int) -> Resemblance:
+        async with self._database.reading() as connection:
+            head = await get_head(connection, gallery, head_id)
+            jpegs = await load_jpegs(connection, [head.id])
+        face = from_jpeg(jpegs[head.id]), Species.CAT
+        return (await self._find(gallery, [face], most, PETS))[0]
+
+    async def pets(self, gallery: str, pictures: Sequence[int]) -> list[Pet]:
+        """Those that this gallery may still see, in the order given."""
+        found = await self._described(await self._shelves(gallery), pictures)
+        return [found[picture] for picture in pictures if picture in found]
+
+    def _faces(self, file: bytes, wants_all: bool) -> tuple[list[Face], int]:
+        sight = self._vision.look(file)
+        if not sight.heads:
+            raise NoHeadError
+        heads = sorted(sight.heads if wants_all else sight.heads[:1], key=lambda head: head.box)
+        return [(sight.portrait(head), head.species) for head in heads], sight.heads_left_out
+
+    async def _shelves(self, gallery: str) -> list[Shelf]:
+        await self._catalogues.catch_up()
+        return [await self._galleries.get(gallery), self._catalogues]
+
+    async def _described(self, shelves: Sequence[Shelf], pictures: Sequence[int]) -> dict[int, Pet]:
+        found: dict[int, Pet] = {}
+        async with self._database.reading() as connection:
+            for shelf in shelves:
+                found |= await shelf.pets(connection, pictures)
+        return found
+
+    async def _find(
+        self, gallery: str, faces: Sequence[Face], most: int, species: Collection[Species]
+    ) -> list[Resemblance]:
+        shelves = await self._shelves(gallery)
+        roster = await self._naming.rosters.get(gallery)
+
+        def search(face: Face) -> list[Hit]:
+            query = Query(self._model.vector(*face), most, species, self._own_names(face, roster))
+            return sorted(chain.from_iterable(shelf.nearest(query) for shelf in shelves))[:most]
+
+        found = []
+        for face in faces:
+            hits = await self._worker.run(search, face)
+            pets = await self._described(shelves, [picture for _, picture in hits])
+            lookalikes = [Lookalike(pets[picture], far) for far, picture in hits if picture in pets]
+            found.append(Resemblance(*face, lookalikes))
+        return found
+
+    def _own_names(self, face: Face, roster: Roster) -> set[str]:
+        portrait, species = face
+        if species is not Species.CAT or not roster.names:
+            return set()
+        vector = self._vision.embedder.embed(portrait)
+        (decision,) = roster.decide_each(self._vision.metric.place(vector[None]))
+        return {candidate.name for candidate in decision.suggested}
+
+
+def set_up_lookalikes(
+    vision: Vision, naming: Naming, for_naming: Embeddings
+) -> tuple[Lookalikes, Catalogues]:
+    model = LookalikeModel.beside(vision.model.path)
+    embeddings = replace(
+        for_naming,
+        space=Space("lookalike", model.id),
+        embed=lambda stored: model.vector(from_jpeg(stored), Species.CAT),
+    )
+    return Lookalikes(vision, naming, model, embeddings), Catalogues(vision, embeddings)

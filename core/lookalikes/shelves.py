@@ -1,0 +1,111 @@
+"""The two places where pets are looked for, behind one interface."""
+
+import asyncio
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+from sqlalchemy.ext.asyncio import AsyncConnection
+
+from core.embeddings import Embeddings
+from core.gallery_cache import CatVectors
+from core.lookalikes.index import Hit, PetIndex
+from core.storage import catalogues
+from core.storage.catalogues import Details, Pet
+from core.storage.pictures import as_vector
+from models.heads import Species
+from models.runtime import Floats
+
+PETS = (Species.CAT, Species.DOG)
+
+
+@dataclass(frozen=True, slots=True)
+class Query:
+    vector: Floats
+    most: int
+    species: Collection[Species] = PETS
+    own_names: Collection[str] = ()
+    """The registered cats that the head is, or may be."""
+
+
+class Shelf(Protocol):
+    def nearest(self, query: Query) -> list[Hit]:
+        """At least the best `query.most` where it has as many, in any order."""
+
+    async def pets(self, connection: AsyncConnection, pictures: Sequence[int]) -> dict[int, Pet]:
+        """Of those pictures that are its own, and still there."""
+
+
+class GalleryShelf:
+    """One chat's cats. Each comes with whichever of its photos is closest."""
+
+    def __init__(self, cats: Mapping[str, CatVectors]) -> None:
+        self._names = {head: name for name, cat in cats.items() for head in cat.head_ids}
+        self._most_photos = max((len(cat.head_ids) for cat in cats.values()), default=0)
+        vectors = [cat.vectors for cat in cats.values()] or [np.zeros((0, 0), np.float32)]
+        self._index = PetIndex(np.array(list(self._names)), np.concatenate(vectors))
+
+    def nearest(self, query: Query) -> list[Hit]:
+        best: dict[str, Hit] = {}
+        if Species.CAT in query.species:
+            enough = (query.most + len(query.own_names)) * self._most_photos
+            for hit in self._index.nearest(query.vector, enough):
+                best.setdefault(self._names[hit.picture_id], hit)
+        return [hit for name, hit in best.items() if name not in query.own_names]
+
+    async def pets(self, connection: AsyncConnection, pictures: Sequence[int]) -> dict[int, Pet]:
+        return {
+            picture: Pet(f"gallery/{name}", Species.CAT, picture, Details(name))
+            for picture in pictures
+            if (name := self._names.get(picture))
+        }
+
+
+class CatalogueShelf:
+    """Every catalogue's pets. Only their vectors are held in memory."""
+
+    def __init__(self, embeddings: Embeddings) -> None:
+        self._embeddings = embeddings
+        self._versions: list[tuple[int, int]] = []
+        self._indexes: dict[Species, PetIndex] = {}
+        self._loading = asyncio.Lock()
+
+    def nearest(self, query: Query) -> list[Hit]:
+        return [
+            hit
+            for species, index in self._indexes.items()
+            if species in query.species
+            for hit in index.nearest(query.vector, query.most)
+        ]
+
+    async def pets(self, connection: AsyncConnection, pictures: Sequence[int]) -> dict[int, Pet]:
+        return await catalogues.pets_pictured(connection, pictures)
+
+    async def catch_up(self) -> None:
+        """Another process may have changed the catalogues."""
+        async with self._loading:
+            while missing := await self._load():
+                await self._embeddings.compute(missing)
+
+    async def _load(self) -> list[int]:
+        """Gives the pictures that must be embedded first."""
+        space = self._embeddings.space
+        async with self._embeddings.database.reading() as connection:
+            versions = await catalogues.versions(connection)
+            if versions == self._versions:
+                return []
+            if missing := await catalogues.pictures_without_vector(connection, space):
+                return missing
+            indexes = {}
+            for species in PETS:
+                ids: list[int] = []
+                numbers = bytearray()
+                async for rows in catalogues.pet_vectors(connection, space, species):
+                    ids += (row.picture_id for row in rows)
+                    numbers += b"".join(row.numbers for row in rows)
+                if ids:
+                    vectors = as_vector(bytes(numbers)).reshape(len(ids), -1)
+                    indexes[species] = PetIndex(np.array(ids), vectors)
+        self._versions, self._indexes = versions, indexes
+        return []
