@@ -1,0 +1,31 @@
+"""Trains a look-alike function, and sets its figures beside the shipped function's."""
+
+from importlib.util import find_spec
+
+from bot.cli.running import reporting
+from bot.cli.training import TRAIN_EXTRA
+from core.errors import SetupError
+from core.retraining.lookalike import retrain_lookalike
+from core.retraining.options import Job
+
+LABELS = {
+    "closest_in_group": "Closest photo is of the same subfolder",
+    "same_person": "Best pet in the same person's top 10",
+    "other_person": "Best pet in another's top 10 (lower is better)",
+    "commonest_pet": "Photos that get the commonest pet (lower is better)",
+}
+
+
+def run_training(job: Job, as_json: bool) -> None:
+    with reporting(as_json) as report:
+        if not all(map(find_spec, TRAIN_EXTRA)):
+            raise SetupError('Training needs the train extra. Run: pip install ".[train]"')
+        measured_on, new, shipped = retrain_lookalike(job, report)
+        lines = [
+            f"{'On ' + measured_on:<52}{'new':>8}{'shipped':>10}",
+            *(f"{LABELS[figure]:<52}{new[figure]:>8.1%}{shipped[figure]:>10.1%}" for figure in new),
+            "Only the eye can tell whether its matches look alike: try both on a few selfies.",
+            f"To use it: WHICHCAT_MODELS={job.out} whichcat serve",
+        ]
+        fields = {"measured_on": measured_on, "new": new, "shipped": shipped}
+        report.result({"out": str(job.out), **fields}, "\n".join(lines))
