@@ -63,6 +63,9 @@ def published(data: Path, work: Path) -> None:
         for name in TEST_SETS
         for cat, paths in photos_by_animal(data / "identity" / name).items()
     }
+    # The preset's thresholds are fixed, so it has no use for more validation cats.
+    validation = photos_by_animal(work / "validation")
+    few = as_folder(work / "few", dict(list(validation.items())[:5]))
     for name, options in VARIANTS.items():
         train_once(
             work / name,
@@ -71,7 +74,7 @@ def published(data: Path, work: Path) -> None:
             "--preset",
             "published",
             "--validation",
-            work / "validation",
+            few,
             *options,
         )
         measure(name, work / name, unseen)

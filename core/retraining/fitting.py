@@ -46,7 +46,7 @@ def fit_embedder(
     everyone = [
         [crop.portrait for crop in animal] for animal in [*animals, *([crop] for crop in singles)]
     ]
-    looks = _looks(embed(known + singles), labels)
+    looks = None if job.method is Method.PUBLISHED else _looks(embed(known + singles), labels)
     run = Run(job.steps or recipe.steps, job.seed, checkpoint, watcher.track)
     train_embedder(network, everyone, looks, recipe.lesson, run)
 

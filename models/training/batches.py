@@ -20,8 +20,8 @@ class Pick(NamedTuple):
 
 
 class Batches:
-    def __init__(self, photo_counts: Sequence[int], looks: Floats) -> None:
-        """`looks` has a unit vector for each animal."""
+    def __init__(self, photo_counts: Sequence[int], looks: Floats | None) -> None:
+        """`looks` has a unit vector for each animal. Without it, animals are drawn at random."""
         self._counts = np.array(photo_counts)
         self._looks = looks
         self._known = np.flatnonzero(self._counts > 1)
@@ -48,5 +48,7 @@ class Batches:
     def _neighbours(
         self, leader: int, pool: NDArray[np.intp], wanted: int, random: np.random.Generator
     ) -> set[int]:
-        nearest = pool[np.argsort(-np.vecdot(self._looks[pool], self._looks[leader]))[: 2 * wanted]]
-        return set(random.permutation(nearest)[:wanted].tolist())
+        if self._looks is not None:
+            likeness = np.vecdot(self._looks[pool], self._looks[leader])
+            pool = pool[np.argsort(-likeness)[: 2 * wanted]]
+        return set(random.permutation(pool)[:wanted].tolist())

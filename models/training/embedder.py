@@ -38,7 +38,11 @@ class Lesson:
 
 
 def train_embedder(
-    network: EmbedderNetwork, animals: Sequence[Animal], looks: Floats, lesson: Lesson, run: Run
+    network: EmbedderNetwork,
+    animals: Sequence[Animal],
+    looks: Floats | None,
+    lesson: Lesson,
+    run: Run,
 ) -> None:
     """`looks` has a unit vector for each animal, by which batches of neighbours are drawn."""
     device = best_device()
