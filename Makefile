@@ -18,6 +18,7 @@ lint: .venv/developing
 
 weights: .venv/developing
 	$(BIN)/python -m core.retraining.shipped $(DATA) runs
+	$(BIN)/python -m core.retraining.shipped_lookalike $(DATA)
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv

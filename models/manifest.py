@@ -19,8 +19,6 @@ MANIFEST = "manifest.json"
 DETECTOR = "detector.onnx"
 EMBEDDER = "embedder.onnx"
 BACKGROUND = "background.npy"
-AVERAGE_PERSON = "average-person.npy"
-"""Beside the shipped weights only: look-alikes do not change with the naming model."""
 FILES = (DETECTOR, EMBEDDER, BACKGROUND)
 
 

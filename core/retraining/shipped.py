@@ -9,12 +9,9 @@ import subprocess
 import sys
 from pathlib import Path
 
-import numpy as np
-
-from core.files import photos_in, read_photo
-from core.vision import Vision
-from models.heads import Box, Species
-from models.manifest import AVERAGE_PERSON, FILES, MANIFEST, SHIPPED, ModelFolder
+from core.files import photos_in
+from models.heads import Box
+from models.manifest import FILES, MANIFEST, SHIPPED
 
 # Catteries, shelters, colonies and homes: hard strangers, from owners that training never sees.
 VALIDATION_OWNERS = {
@@ -75,19 +72,6 @@ def train_once(out: Path, *arguments: str | Path) -> None:
         )
 
 
-def install(model: Path, data: Path) -> None:
-    vision = Vision(ModelFolder.open(model))
-    people = []
-    for person in sorted((data / "people/train").iterdir()):
-        sight = vision.look(read_photo(photos_in(person)[0]))
-        people += [
-            vision.embedder.embed(sight.portrait(head)) for head in sight.of(Species.HUMAN)[:1]
-        ]
-    np.save(SHIPPED / AVERAGE_PERSON, np.mean(people, axis=0))
-    for name in (*FILES, MANIFEST):
-        shutil.copyfile(model / name, SHIPPED / name)
-
-
 def main(data: Path, work: Path) -> None:
     lay_out(data, work)
     train_once(work / "detector", "detector", work / "heads", "--full")
@@ -96,7 +80,8 @@ def main(data: Path, work: Path) -> None:
         *("embedder", work / "animals", "--full", "--base", work / "detector"),
         *("--validation", work / "validation", "--background", work / "background"),
     )
-    install(work / "model", data)
+    for name in (*FILES, MANIFEST):
+        shutil.copyfile(work / "model" / name, SHIPPED / name)
 
 
 if __name__ == "__main__":
