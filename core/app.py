@@ -8,19 +8,22 @@ from pathlib import Path
 
 from core import limits
 from core.catalogues import Catalogues
+from core.corrections import Corrections
 from core.embeddings import Embeddings
+from core.history import History
+from core.keeping import Keeper
 from core.lookalikes import Lookalikes, set_up_lookalikes
 from core.naming import Naming
 from core.progress import Track, unwatched
 from core.registration import Registry
-from core.storage.conversations import delete_expired
+from core.sightings import Sightings
+from core.storage import erasing
 from core.storage.database import Database, open_database
-from core.storage.galleries import delete_unclaimed_heads
 from core.storage.pictures import Space
+from core.transfer.exporting import Exporter
+from core.transfer.importing import Importer
 from core.vision import Vision
 from core.worker import Worker
-
-SECONDS_A_DAY = 24 * 60 * 60
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,12 +35,18 @@ class App:
     registry: Registry
     lookalikes: Lookalikes
     catalogues: Catalogues
+    corrections: Corrections
+    sightings: Sightings
+    keeper: Keeper
+    history: History
+    importer: Importer
+    exporter: Exporter
 
     async def delete_expired(self) -> None:
-        before = time.time() - limits.DAYS_KEPT * SECONDS_A_DAY
-        async with self.database.writing() as connection:
-            await delete_unclaimed_heads(connection, before)
-            await delete_expired(connection, before)
+        now, day = time.time(), limits.SECONDS_A_DAY
+        async with self.database.erasing() as connection:
+            await erasing.delete_expired(connection, now - limits.DAYS_KEPT * day)
+            await erasing.erase_abandoned(connection, now - limits.DAYS_AFTER_REMOVAL * day)
 
 
 @asynccontextmanager
@@ -51,4 +60,18 @@ async def open_app(
             naming = Naming(vision, embeddings)
             registry = Registry(vision, naming, embeddings)
             lookalikes, catalogues = set_up_lookalikes(vision, naming, embeddings)
-            yield App(database, worker, vision, naming, registry, lookalikes, catalogues)
+            yield App(
+                database,
+                worker,
+                vision,
+                naming,
+                registry,
+                lookalikes,
+                catalogues,
+                Corrections(vision, naming, embeddings),
+                Sightings(vision, naming, embeddings),
+                Keeper(database),
+                History(database),
+                Importer(registry, embeddings),
+                Exporter(database),
+            )

@@ -1,12 +1,12 @@
 """The pictures that answers carry. They show numbers only: no one font has every name's script."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
 
 from PIL import Image, ImageDraw, ImageFont, ImageOps
 
-from core.photos import to_jpeg
+from core.photos import from_jpeg, to_jpeg
 from core.vote import Verdict
 from models.heads import Box
 
@@ -56,6 +56,25 @@ def contact_sheet(portraits: Sequence[Image.Image], first_number: int = 1) -> by
         if number := first_number + index:
             _badge(draw, number, corner, TILE // 6, PAPER)
     return to_jpeg(sheet, QUALITY)
+
+
+def sheet_of_stored(jpegs: Sequence[bytes], first_number: int = 1) -> bytes:
+    return contact_sheet([from_jpeg(jpeg) for jpeg in jpegs], first_number)
+
+
+def with_earlier_photos(picture: bytes, rows: Mapping[int, Sequence[bytes]]) -> bytes:
+    """Adds a row of stored portraits below the picture for each of these heads' numbers."""
+    top = from_jpeg(picture)
+    side = min(TILE, (top.width - GAP) // max(4, *map(len, rows.values())) - GAP)
+    whole = Image.new("RGB", (top.width, top.height + len(rows) * (side + GAP) + GAP), PAPER)
+    whole.paste(top)
+    draw = ImageDraw.Draw(whole)
+    for row, (number, jpegs) in enumerate(rows.items()):
+        for column, jpeg in enumerate(jpegs):
+            corner = GAP + column * (side + GAP), top.height + GAP + row * (side + GAP)
+            whole.paste(from_jpeg(jpeg).resize((side, side)), corner)
+            _badge(draw, number, corner, max(20, side // 6), COLOURS[Verdict.UNKNOWN])
+    return to_jpeg(whole, QUALITY)
 
 
 def _badge(

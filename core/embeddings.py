@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from core.progress import Track
 from core.storage.database import Database
-from core.storage.pictures import Space, add_vectors, load_jpegs
+from core.storage.pictures import Space, add_vectors, load_jpegs, load_vectors
 from core.worker import Worker
 from models.runtime import Floats
 
@@ -32,3 +32,15 @@ class Embeddings:
             }
             async with self.database.writing() as connection:
                 await add_vectors(connection, self.space, found)
+
+    async def of(self, picture_ids: Sequence[int]) -> dict[int, Floats]:
+        """Computes those that are missing. A picture that has been deleted is left out."""
+        found = await self._load(picture_ids)
+        if missing := [picture for picture in picture_ids if picture not in found]:
+            await self.compute(missing)
+            return await self._load(picture_ids)
+        return found
+
+    async def _load(self, picture_ids: Sequence[int]) -> dict[int, Floats]:
+        async with self.database.reading() as connection:
+            return await load_vectors(connection, self.space, picture_ids)

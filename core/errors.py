@@ -29,6 +29,10 @@ class DamagedPhotoError(PhotoError):
     pass
 
 
+class ZipIsNoPhotoError(PhotoError):
+    pass
+
+
 class DownloadError(PhotoError):
     pass
 
@@ -79,3 +83,78 @@ class TooManyPhotosError(WhichcatError):
 
 class GoneError(WhichcatError):
     """What a button refers to has expired or been deleted."""
+
+
+class AdminsOnlyError(WhichcatError):
+    pass
+
+
+@dataclass
+class NotYourCatError(WhichcatError):
+    name: str
+
+
+class NotYourChangeError(WhichcatError):
+    pass
+
+
+@dataclass
+class NameTakenError(WhichcatError):
+    name: str
+
+
+@dataclass
+class ArchivedError(WhichcatError):
+    name: str
+
+
+@dataclass
+class ClaimedError(WhichcatError):
+    """A head has been given to this other cat since its button was made."""
+
+    cat: int
+    name: str
+
+
+class NothingToUndoError(WhichcatError):
+    pass
+
+
+class AlreadyUndoneError(WhichcatError):
+    pass
+
+
+class OvertakenError(WhichcatError):
+    """Later changes have altered everything that a change did."""
+
+
+class NotAZipError(WhichcatError):
+    pass
+
+
+class ZipTooFullError(WhichcatError):
+    pass
+
+
+class ZipUnpacksTooLargeError(WhichcatError):
+    pass
+
+
+class BrokenManifestError(WhichcatError):
+    pass
+
+
+class NothingToImportError(WhichcatError):
+    pass
+
+
+class NamelessPhotoError(WhichcatError):
+    pass
+
+
+class SameFolderNameError(WhichcatError):
+    pass
+
+
+class NothingToExportError(WhichcatError):
+    pass

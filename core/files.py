@@ -44,15 +44,17 @@ def may_be_photo(name: str) -> bool:
     return not is_sidecar and (kind is None or kind.startswith("image/"))
 
 
-def photos_in(folder: Path) -> list[Path]:
+def files_in(folder: Path) -> list[Path]:
     """At any depth, in a fixed order."""
-    found = []
-    for path in _entries(folder):
-        if path.is_dir():
-            found += photos_in(path)
-        elif may_be_photo(path.name):
-            found.append(path)
-    return found
+    return [
+        found
+        for path in _entries(folder)
+        for found in (files_in(path) if path.is_dir() else [path])
+    ]
+
+
+def photos_in(folder: Path) -> list[Path]:
+    return [path for path in files_in(folder) if may_be_photo(path.name)]
 
 
 def photos_by_animal(folder: Path) -> dict[str, list[Path]]:

@@ -8,5 +8,13 @@ NAME_CHARACTERS = 64
 CATS_IN_GALLERY = 5_000
 PHOTOS_OF_CAT = 200
 PHOTOS_A_MINUTE = 120
+PHOTOS_IN_CHAT_ZIP = 2_000
+ZIP_GROWTH = 20
+"""How many times its own size a zip may unpack to. Photos hardly shrink at all."""
+SMALL_ZIP_UNPACKED_BYTES = 100_000_000
+"""What any zip may unpack to."""
 DAYS_KEPT = 30
-"""How long the heads that were only asked about, and the buttons about them, are kept."""
+"""How long changes can be undone, and buttons and heads without a cat are kept."""
+DAYS_AFTER_REMOVAL = 30
+"""How long a chat's data outlives the bot's removal."""
+SECONDS_A_DAY = 24 * 60 * 60

@@ -4,18 +4,29 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from sqlalchemy.ext.asyncio import AsyncConnection
-
+from core import limits
+from core.corrections import cat_to_add_to
 from core.doubts import Doubt, Judge, Judgement, NewHead, RegisteredAs, SeveralCats
 from core.embeddings import Embeddings
-from core.errors import CatFullError, NoHeadError, NotACatError, PhotoError, WhichcatError
+from core.errors import (
+    ArchivedError,
+    CatFullError,
+    NoHeadError,
+    NotACatError,
+    PhotoError,
+    WhichcatError,
+)
 from core.files import PhotoSource
 from core.flaws import flaw_of
 from core.names import clean_name
 from core.naming import Naming
+from core.permissions import HOST, Actor
 from core.photos import to_jpeg
 from core.storage import galleries
+from core.storage.changes import Change, Kind
+from core.storage.edit import Edit, editing
 from core.storage.galleries import Cat, StoredHead
+from core.storage.settings import settings_of
 from core.vision import Vision
 
 
@@ -33,7 +44,9 @@ class AlreadyThere:
 class Doubted:
     doubt: Doubt
     portraits: dict[int, bytes]
-    """The heads in question by id, kept so that `Registry.confirm` can add one."""
+    """The heads in question by id, kept so that a person can claim one."""
+    owner: int | None = None
+    """The cat that has the photo now."""
 
 
 Outcome = Added | AlreadyThere | Doubted | WhichcatError
@@ -43,8 +56,8 @@ Outcome = Added | AlreadyThere | Doubted | WhichcatError
 class Request:
     gallery: str
     name: str
-    sender: str | None = None
-    """The person who can be asked about a doubt. The command line has none."""
+    can_ask: bool
+    """Whether a person can be asked about a doubt. An import and the command line have none."""
     force: bool = False
     """Store what is in doubt."""
 
@@ -76,37 +89,53 @@ class Registry:
         name: str,
         photos: Iterable[PhotoSource],
         *,
-        sender: str | None = None,
+        actor: Actor = HOST,
         force: bool = False,
     ) -> Registration:
         """Returns only after the commit."""
-        request = Request(gallery, clean_name(name), sender, force)
+        request = Request(gallery, clean_name(name), bool(actor.sender), force)
+        cat = await self.require_open(gallery, request.name, actor)
+        change = Change(gallery, actor, Kind.ADD, [cat.name if cat else request.name])
+        return await self._register(change, request, photos)
+
+    async def register_within(
+        self, change: Change, name: str, photos: Iterable[PhotoSource], *, force: bool
+    ) -> Registration:
+        """As one part of a larger change."""
+        request = Request(change.gallery, clean_name(name), can_ask=False, force=force)
+        await self.require_open(change.gallery, request.name, change.actor)
+        return await self._register(change, request, photos)
+
+    async def require_open(self, gallery: str, name: str, actor: Actor) -> Cat | None:
+        """Refuses before any photo is looked at. Gives the cat that has the name already."""
+        async with self._database.reading() as connection:
+            actor.require_contributor(await settings_of(connection, gallery))
+            cat = await galleries.find_cat(connection, gallery, name)
+        if cat and cat.is_archived:
+            raise ArchivedError(cat.name)
+        return cat
+
+    async def cats(self, gallery: str) -> list[Cat]:
+        """Without the archived."""
+        async with self._database.reading() as connection:
+            return await galleries.list_cats(connection, gallery, galleries.IS_PRESENT)
+
+    async def _register(
+        self, change: Change, request: Request, photos: Iterable[PhotoSource]
+    ) -> Registration:
         found = [await self._heads_or_error(photo) for photo in photos]
         judgements = iter(
             await self._judge(request, [heads for heads in found if isinstance(heads, list)])
         )
-        async with self._database.writing() as connection:
+        async with editing(self._database, change) as edit:
             outcomes = [
-                await self._store(connection, request, heads, next(judgements))
+                await self._store(edit, request, heads, next(judgements))
                 if isinstance(heads, list)
                 else heads
                 for heads in found
             ]
-            cat = await galleries.find_cat(connection, gallery, request.name)
+            cat = await galleries.find_cat(edit.connection, request.gallery, request.name)
         return Registration(cat.name if cat else request.name, cat.photos if cat else 0, outcomes)
-
-    async def confirm(self, gallery: str, head_id: int, name: str, sender: str) -> Registration:
-        """Gives a kept head to a cat, on a person's word."""
-        async with self._database.writing() as connection:
-            head = await galleries.get_head(connection, gallery, head_id)
-            cat = await galleries.give_head(connection, gallery, head, clean_name(name), sender)
-        return Registration(
-            cat.name, cat.photos, [AlreadyThere() if head.cat_id == cat.id else Added()]
-        )
-
-    async def cats(self, gallery: str) -> list[Cat]:
-        async with self._database.reading() as connection:
-            return await galleries.list_cats(connection, gallery)
 
     async def _heads_or_error(self, photo: PhotoSource) -> list[NewHead] | WhichcatError:
         try:
@@ -132,48 +161,37 @@ class Registry:
             )
         judge = Judge(request.name, stored, roster, self._vision.metric, self._vision.rules)
         return await self._embeddings.worker.run(
-            partial(judge.judge, photos, can_ask=bool(request.sender))
+            partial(judge.judge, photos, can_ask=request.can_ask)
         )
 
     async def _store(
-        self,
-        connection: AsyncConnection,
-        request: Request,
-        heads: Sequence[NewHead],
-        judgement: Judgement,
+        self, edit: Edit, request: Request, heads: Sequence[NewHead], judgement: Judgement
     ) -> Outcome:
-        cat = await galleries.find_cat(connection, request.gallery, request.name)
-        doubt = judgement.doubt
+        cat = await galleries.find_cat(edit.connection, request.gallery, request.name)
+        doubt, owner = judgement.doubt, None
         for head in heads:
-            known = await galleries.find_portrait(connection, request.gallery, head.portrait)
+            known = await galleries.find_portrait(edit.connection, request.gallery, head.portrait)
             if known and cat and known.cat_id == cat.id:
                 return AlreadyThere()
             if known and known.cat_name and head is judgement.head and doubt != SeveralCats():
-                doubt = RegisteredAs(known.cat_name)
+                doubt, owner = RegisteredAs(known.cat_name), known.cat_id
 
         if doubt and not request.force:
             in_question = heads if doubt == SeveralCats() else [judgement.head]
-            return Doubted(
-                doubt,
-                {
-                    (await self._keep(connection, request, head)).id: head.portrait
-                    for head in in_question
-                    if request.sender
-                },
-            )
-        try:
-            kept = await self._keep(connection, request, judgement.head)
-            await galleries.give_head(
-                connection, request.gallery, kept, request.name, request.sender
-            )
-        except CatFullError as error:
-            return error.alone()
+            portraits = {
+                (await self._keep(edit, head)).id: head.portrait
+                for head in in_question
+                if request.can_ask
+            }
+            return Doubted(doubt, portraits, owner)
+        if cat and cat.photos >= limits.PHOTOS_OF_CAT:
+            return CatFullError()
+        kept = await self._keep(edit, judgement.head)
+        await edit.give(kept, await cat_to_add_to(edit, request.name))
         return Added()
 
-    async def _keep(
-        self, connection: AsyncConnection, request: Request, head: NewHead
-    ) -> StoredHead:
-        space = self._embeddings.space
+    async def _keep(self, edit: Edit, head: NewHead) -> StoredHead:
+        space, sender = self._embeddings.space, edit.change.actor.sender
         return await galleries.keep_head(
-            connection, request.gallery, head.portrait, space, head.vector, request.sender
+            edit.connection, edit.gallery, head.portrait, space, head.vector, sender
         )

@@ -7,7 +7,9 @@ from hypothesis import settings
 from bot.chat import albums
 from bot.chat.inbox import Inbox
 from bot.settings import Settings
+from core import limits
 from core.app import open_app
+from core.storage.columns import metadata
 from core.vision import Vision
 from models.manifest import SHIPPED, ModelFolder
 from tests import loopback
@@ -64,3 +66,39 @@ async def app(tmp_path, vision):
 def inbox(app, monkeypatch):
     monkeypatch.setattr(albums, "QUIET_SECONDS", 0.25)
     return Inbox(app)
+
+
+@pytest.fixture
+def pass_days(app):
+    """Moves the stored dates back, which leaves the libraries' clocks alone, and cleans up."""
+
+    async def move(days):
+        async with app.database.writing() as connection:
+            for table in metadata.tables.values():
+                for column in table.c:
+                    if column.name.endswith("_at"):
+                        earlier = {column: column - days * limits.SECONDS_A_DAY}
+                        await connection.execute(table.update().values(earlier))
+        await app.delete_expired()
+
+    return move
+
+
+@pytest.fixture
+def force(app, monkeypatch):
+    """Makes every vote from now on end in this way, whatever the weights."""
+    never, always = (1e-6,) * 3, (9,) * 3
+    outcomes = {
+        "match": {"match": always, "near_miss": 9, "near_tie": 0},
+        "unsure": {"match": never, "near_miss": 9, "near_tie": 0},
+        "tie": {"match": always, "near_miss": 9, "near_tie": 9},
+        "unknown": {"match": never, "near_miss": 1e-6},
+    }
+
+    async def set_outcome(outcome, **others):
+        rules = app.vision.rules.model_copy(update=outcomes[outcome] | others)
+        monkeypatch.setattr(app.vision, "rules", rules)
+        async with app.database.writing() as connection:
+            await connection.exec_driver_sql("UPDATE galleries SET revision = revision + 1")
+
+    return set_outcome

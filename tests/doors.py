@@ -2,23 +2,30 @@
 
 import asyncio
 import base64
+import json
 import re
 from dataclasses import dataclass, field
+from functools import partial
 
 import aiohttp
 import pytest
 import simcord
+from discord import Permissions
+from telegram.ext import AIORateLimiter
 
 from bot.chat.commands import COMMANDS, parse_command
-from bot.discord.adapter import DiscordBot
-from bot.telegram.adapter import run_telegram
+from bot.discord.client import DiscordBot
+from bot.telegram import adapter
 from bot.web.adapter import page_application
 from tests.command import PATIENCE, eventually
+from tests.fakes import discord_spec
 from tests.fakes.discord import FakeDiscord
 from tests.fakes.server import serving
-from tests.fakes.telegram import TOKEN, FakeTelegram
+from tests.fakes.telegram import BOT, TOKEN, FakeTelegram
+from tests.photos import cat_photos
 
 MARKER_CHAT = 999
+GROUP = -1001234567890123
 
 
 @dataclass
@@ -29,25 +36,58 @@ class Seen:
     picture: bytes | None = None
     buttons: dict = field(default_factory=dict)
     raw: object = None
+    file: bytes | None = None
 
 
 class Door:
+    """Its person is an admin, unless `in_group` made it for someone else."""
+
     async def one(self, text="", photos=(), chat=1):
         (reply,) = await self.say(text, photos, chat)
         return reply
 
+    async def register(self, *names, photos=1):
+        for name in names:
+            reply = await self.one(f"/register {name}", cat_photos(name)[:photos])
+            assert f"Registered {name} with {photos} photo" in reply.text
+
+    async def cats(self):
+        """The number of photos of each cat that /cats lists."""
+        found = re.findall(r"^\d+\. (.*): (\d+) photo", (await self.one("/cats")).text, re.M)
+        return {name: int(photos) for name, photos in found}
+
+    async def answer(self, _prompt, text="", photos=()):
+        return await self.one(text, photos)
+
+    async def type_into(self, reply, label, text):
+        """Presses a button that needs something typed."""
+        return await self.answer(await self.press(reply, label), text)
+
 
 class TelegramDoor(Door):
-    def __init__(self, fake, inbox):
+    def __init__(self, fake, inbox, user=None):
         self.fake = fake
         self._inbox = inbox
+        self._user = user
 
-    async def say(self, text="", photos=(), chat=1):
-        self.fake.push_album(chat, text, photos)
+    def in_group(self, person, admin=False):
+        door = TelegramDoor(self.fake, self._inbox, person)
+        door.set_admin(admin)
+        return door
+
+    def set_admin(self, admin):
+        (self.fake.admins.add if admin else self.fake.admins.discard)(self._user)
+
+    async def say(self, text="", photos=(), chat=1, **fields):
+        self.fake.push_album(self._chat(chat), text, photos, user=self._user, **fields)
         return await self.replies()
 
+    async def answer(self, prompt, text="", photos=()):
+        (reply,) = await self.say(text, photos, reply_to_message=prompt.raw["as_message"])
+        return reply
+
     async def press(self, reply, label, chat=1):
-        self.fake.push_press(chat, reply.buttons[label])
+        self.fake.push_press(self._chat(chat), reply.buttons[label], self._user)
         (answer,) = await self.replies()
         return answer
 
@@ -59,60 +99,99 @@ class TelegramDoor(Door):
         sent, self.fake.sent = self.fake.sent, []
         return [self._seen(fields) for fields in sent if fields["chat_id"] != MARKER_CHAT]
 
+    def _chat(self, chat):
+        return GROUP if self._user and chat == 1 else chat
+
     def _seen(self, fields):
         rows = fields.get("reply_markup", {}).get("inline_keyboard", [])
         buttons = {key["text"]: key["callback_data"] for row in rows for key in row}
         assert "parse_mode" not in fields
         text = fields.get("text", fields.get("caption")).replace("\u2060", "")
-        return Seen(text, fields.get("photo"), buttons, fields)
+        if self._user:
+            text = text.replace(f"@{BOT['username']}", "")
+        return Seen(text, fields.get("photo"), buttons, fields, fields.get("document"))
 
 
 class DiscordDoor(Door):
     """Commands go as slash commands where their options allow, and the rest as mentions."""
 
-    def __init__(self, env):
+    def __init__(self, env, servers=None, admin=True):
         self.env = env
-        self._servers = {}
+        self._servers = {} if servers is None else servers
+        self._members = {}
+        self._is_admin = admin
+
+    def in_group(self, _person, admin=False):
+        return DiscordDoor(self.env, self._servers, admin)
+
+    def set_admin(self, admin):
+        member, _ = self.member_and_channel()
+        server, _, role = self._servers[1]
+        roles = self.env.backend.get_guild(server.id).members[member.id].role_ids
+        roles[:] = [role.id] * admin
 
     def member_and_channel(self, chat=1):
         if chat not in self._servers:
             server = self.env.create_guild(f"server {chat}")
-            member = server.add_member(self.env.create_user("tester"))
-            self._servers[chat] = member, server.create_text_channel("general")
-        return self._servers[chat]
+            role = server.create_role("admin", permissions=Permissions(manage_guild=True))
+            self._servers[chat] = server, server.create_text_channel("general"), role
+        server, channel, role = self._servers[chat]
+        if chat not in self._members:
+            user = self.env.create_user("tester")
+            self._members[chat] = server.add_member(user, roles=[role] * self._is_admin)
+        return self._members[chat], channel
 
     async def say(self, text="", photos=(), chat=1):
         member, channel = self.member_and_channel(chat)
         await self.env.settle()
         files = [("photo.jpg", photo) for photo in photos]
         typed = parse_command(text)
-        command = COMMANDS.get(typed.command)
-        if (
-            command
-            and command.photos == (min(1, len(files)) if command.takes_name else len(files))
-            and command.takes_name == bool(typed.argument)
-        ):
-            options = {
-                f"photo{index + 1 if index else ''}": file for index, file in enumerate(files)
-            }
-            name = {"name": typed.argument} if typed.argument else {}
-            return await self._answers(await member.slash(channel, command.name, **name, **options))
+        if (options := _slash_options(typed, files)) is not None:
+            return await self.answers(await member.slash(channel, typed.command, **options))
         sent = await member.send(channel, f"{self.env.bot.user.mention} {text}", attachments=files)
         return [await self.seen(message) for message in channel.history() if message.id > sent.id]
 
     async def press(self, reply, label, chat=1):
         member, _ = self.member_and_channel(chat)
-        (answer,) = await self._answers(await member.click(reply.raw, label=label))
+        await self.env.settle()
+        (answer,) = await self.answers(await member.click(reply.raw, label=label))
         return answer
 
-    async def _answers(self, result):
+    async def type_into(self, reply, label, text):
+        member, _ = self.member_and_channel()
+        await self.env.settle()
+        form = await member.click(reply.raw, label=label)
+        (answer,) = await self.answers(await member.submit_modal(form, {"text": text}))
+        return answer
+
+    async def answers(self, result):
         return [await self.seen(answer.message) for answer in (result.response, *result.followups)]
 
     async def seen(self, message):
-        picture = await message.attachments[0].read() if message.attachments else None
+        files = {file.filename[-3:]: await file.read() for file in message.attachments}
         buttons = {key.label: key.custom_id for row in message.components for key in row.children}
         text = re.sub(r"\\(.)", r"\1", message.content).replace("\u200b", "")
-        return Seen(text, picture, buttons, message)
+        return Seen(text, files.get("jpg"), buttons, message, files.get("zip"))
+
+
+def _slash_options(typed, files):
+    if not (command := COMMANDS.get(typed.command)):
+        return None
+    words = typed.argument.split("\n") if typed.argument else []
+    least = sum(word.is_required for word in command.words)
+    file_counts = range(1, min(5, command.files.most) + 1) if command.files else [0]
+    if not least <= len(words) <= len(command.words) or len(files) not in file_counts:
+        return None
+    options = {word.name: value for word, value in zip(command.words, words, strict=False)}
+    if any(
+        word.choices and options.get(word.name, word.choices[0]) not in word.choices
+        for word in command.words
+    ):
+        return None
+    return options | {
+        f"{command.files.name}{index + 1 if index else ''}": file
+        for index, file in enumerate(files)
+    }
 
 
 class PageDoor(Door):
@@ -137,8 +216,9 @@ class PageDoor(Door):
                     reply["text"],
                     reply["picture"] and base64.b64decode(reply["picture"].partition(",")[2]),
                     {button["label"]: button["id"] for button in reply["buttons"]},
+                    file=reply["file"] and base64.b64decode(reply["file"]["content"]),
                 )
-                for reply in await response.json()
+                for reply in map(json.loads, (await response.read()).splitlines())
             ]
 
 
@@ -155,12 +235,15 @@ async def fake_discord():
     fake = FakeDiscord()
     async with serving(fake.application) as fake.root:
         yield fake
+    assert not fake.faults
 
 
 @pytest.fixture
-async def telegram(fake_telegram, inbox):
+async def telegram(fake_telegram, inbox, monkeypatch):
+    # A scenario sends a group more than its 20 messages a minute.
+    monkeypatch.setattr(adapter, "AIORateLimiter", partial(AIORateLimiter, group_max_rate=0))
     stop = asyncio.Event()
-    running = asyncio.create_task(run_telegram(TOKEN, fake_telegram.root, inbox, stop))
+    running = asyncio.create_task(adapter.run_telegram(TOKEN, fake_telegram.root, inbox, stop))
     yield TelegramDoor(fake_telegram, inbox)
     stop.set()
     await running
@@ -174,6 +257,8 @@ async def discord(inbox):
     yield DiscordDoor(env)
     await env.shutdown()
     env.raise_errors()
+    for request in env.http_requests:
+        discord_spec.check_request(request.method, request.path, request.json)
 
 
 @pytest.fixture

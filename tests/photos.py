@@ -1,6 +1,7 @@
 """Photos for tests: two free ones, and public data from ../shared where it is present."""
 
 import io
+import zipfile
 from functools import cache
 from pathlib import Path
 
@@ -80,3 +81,15 @@ def sources(*files):
         return read
 
     return [source(file) for file in files]
+
+
+def zipped(files, compression=zipfile.ZIP_DEFLATED):
+    with zipfile.ZipFile(archive := io.BytesIO(), "w", compression) as writer:
+        for name, content in files.items():
+            writer.writestr(name, content)
+    return archive.getvalue()
+
+
+def unzipped(archive):
+    with zipfile.ZipFile(io.BytesIO(archive)) as reader:
+        return {name: reader.read(name) for name in reader.namelist()}

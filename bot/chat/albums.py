@@ -34,7 +34,7 @@ class Albums:
 
     def join(self, album: str, parts: list[Message]) -> Message:
         """Any part can carry the caption. Stragglers get the command that their album had."""
-        lead = next((part for part in parts if part.command), parts[0])
+        lead = max(parts, key=lambda part: (bool(part.command), bool(part.text), part.is_for_bot))
         whole = lead.model_copy(
             update={"photos": tuple(photo for part in parts for photo in part.photos)}
         )

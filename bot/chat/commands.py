@@ -3,8 +3,9 @@
 import re
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
+from typing import Literal
 
-from bot.chat.cats import cats
+from bot.chat import cats, groups, history, keeping, privacy, seen, transfer
 from bot.chat.exchange import Exchange
 from bot.chat.lookalike import lookalike
 from bot.chat.register import register
@@ -17,17 +18,42 @@ COMMAND_TEXT = re.compile(
 
 
 @dataclass(frozen=True, slots=True)
+class Word:
+    """Something typed after a command. Two of them reach it as two lines."""
+
+    name: str
+    description: str
+    is_required: bool = True
+    completes: Literal["cats", "archived"] | None = None
+    choices: tuple[str, ...] = ()
+
+    @property
+    def usage(self) -> str:
+        shown = " or ".join(self.choices) or self.name.upper().replace("_", " ")
+        return shown if self.is_required else f"[{shown}]"
+
+
+@dataclass(frozen=True, slots=True)
+class Files:
+    name: str
+    description: str
+    least: int = 1
+    most: int = 10
+
+
+@dataclass(frozen=True, slots=True)
 class Command:
     name: str
     summary: str
     handle: Callable[[Exchange], Awaitable[None]]
-    takes_name: bool = False
-    photos: int = 0
-    """How many it needs at least."""
+    words: tuple[Word, ...] = ()
+    files: Files | None = None
+    is_personal: bool = False
+    """Its answer is of no interest to the others, where a platform can hide it from them."""
 
     @property
     def usage(self) -> str:
-        return f"/{self.name} NAME" if self.takes_name else f"/{self.name}"
+        return f"/{self.name} {', '.join(word.usage for word in self.words)}".strip()
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,6 +70,9 @@ def parse_command(text: str) -> Typed:
 
 
 async def _start(exchange: Exchange) -> None:
+    if exchange.message.is_group:
+        await groups.greet(exchange)
+        return
     await exchange.reply(
         "Hello! I tell cats apart.\n"
         "First send /register and your cat's name, with 3 or more photos of its face. "
@@ -53,25 +82,73 @@ async def _start(exchange: Exchange) -> None:
 
 
 async def _help(exchange: Exchange) -> None:
+    opening = "Send me a photo, and I'll say which cat it is."
+    if exchange.message.is_group:
+        opening = await groups.how_photos_arrive(exchange)
     lines = [f"{command.usage} - {command.summary}" for command in COMMANDS.values()]
-    await exchange.reply("\n".join(["Send me a photo, and I'll say which cat it is.", "", *lines]))
+    await exchange.reply("\n".join([opening, "", *lines]))
 
 
+NAME = Word("name", "The cat's name", completes="cats")
+PHOTOS = Files("photo", "A photo that shows the face")
 COMMANDS = {
     command.name: command
     for command in (
+        Command("register", "Teach me a cat from a few photos", register, (NAME,), PHOTOS),
+        Command("who", "Say which cat is in a photo", who, files=PHOTOS),
         Command(
-            "register",
-            "Teach me a cat from a few photos",
-            register,
-            takes_name=True,
-            photos=1,
+            "lookalike",
+            "Find pets that look like a person or a pet",
+            lookalike,
+            (Word("among", "Only cats, or only dogs", False, choices=("cats", "dogs")),),
+            Files("photo", "A selfie or a pet's photo", most=1),
         ),
-        Command("who", "Say which cat is in a photo", who, photos=1),
-        Command("lookalike", "Find pets that look like a person or a pet", lookalike, photos=1),
-        Command("same", "Say if two photos show the same cat", same, photos=2),
-        Command("cats", "List the cats that I know here", cats),
+        Command(
+            "same",
+            "Say if two photos show the same cat",
+            same,
+            files=Files("photo", "A photo that shows the face", least=2, most=2),
+        ),
+        Command("cats", "Show the cats that I know here", cats.cats),
+        Command("cat", "Show a cat's photos, to remove or move one", cats.one_cat, (NAME,)),
+        Command("seen", "List when each cat was last seen", seen.seen),
+        Command(
+            "rename",
+            "Give a cat a new name",
+            keeping.rename,
+            (NAME, Word("new_name", "Its new name")),
+        ),
+        Command(
+            "merge",
+            "Join two names that are one cat; the second stays",
+            keeping.merge,
+            (NAME, Word("other", "The name that stays", completes="cats")),
+        ),
+        Command("archive", "Set aside a cat that has left", keeping.archive, (NAME,)),
+        Command(
+            "restore",
+            "Bring back an archived cat",
+            keeping.restore,
+            (Word("name", "The cat's name", False, completes="archived"),),
+        ),
+        Command("forget", "Drop a cat and its photos", keeping.forget, (NAME,)),
+        Command("undo", "Undo the last change", history.undo),
+        Command("history", "List recent changes, to undo any of them", history.history),
+        Command(
+            "import",
+            "Add cats from a zip",
+            transfer.import_zips,
+            files=Files("zip", "A zip with a folder for each cat, or an export"),
+        ),
+        Command("export", "Get the gallery as a zip", transfer.export, is_personal=True),
+        Command(
+            "settings",
+            "Choose when I answer and who may change things",
+            groups.settings,
+            is_personal=True,
+        ),
+        Command("privacy", "See what I store, or delete it", privacy.privacy, is_personal=True),
         Command("start", "Show how to begin", _start),
-        Command("help", "List the commands", _help),
+        Command("help", "List the commands", _help, is_personal=True),
     )
 }

@@ -2,20 +2,18 @@
 
 import time
 
+from bot.chat import questions
 from bot.chat.allowance import PhotoAllowance
-from bot.chat.cats import page_of_cats
 from bot.chat.commands import COMMANDS
-from bot.chat.exchange import Exchange, GiveHead, ListCats
-from bot.chat.lookalike import press_lookalike
-from bot.chat.messages import Channel, Message
-from bot.chat.register import give_head
-from bot.chat.wording import explain
+from bot.chat.exchange import Exchange
+from bot.chat.groups import greet
+from bot.chat.messages import Channel, Event, Message, UploadRefusedError
+from bot.chat.presses import press
+from bot.chat.wording import NO_UPLOADS, explain
 from core.app import App
 from core.errors import WhichcatError
-from core.storage.conversations import take_question
-
-# A photo sent much later is a new question, and registering it could teach a wrong name.
-SECONDS_A_QUESTION_WAITS = 5 * 60
+from core.storage import chats
+from core.storage.galleries import names_containing
 
 
 class Conversation:
@@ -24,29 +22,46 @@ class Conversation:
         self._allowance = PhotoAllowance()
 
     async def understand(self, message: Message) -> Message:
-        """Gives photos the command that was waiting for them. Any other command ends the wait."""
-        if not message.photos and not message.command:
-            return message
-        since = time.time() - SECONDS_A_QUESTION_WAITS
+        """Notes what has become of the chat, and gives an answer its question."""
         async with self._app.database.writing() as connection:
-            question = await take_question(connection, message.place, message.sender, since)
-        if message.command or not question:
-            return message
-        return message.with_command(*question)
+            if message.event is Event.LEFT:
+                await chats.mark_left(connection, message.gallery)
+                return message
+            if message.moved_from:
+                await chats.move_gallery(connection, message.moved_from, message.gallery)
+            gallery = await chats.current_key(connection, message.gallery)
+            # Any sign of life counts: the bot may have been added again while it was down.
+            await chats.mark_present(connection, gallery)
+            message = message.model_copy(update={"gallery": gallery})
+            return await questions.as_answer(connection, message)
 
     async def answer(self, message: Message, channel: Channel) -> None:
         exchange = Exchange(self._app, message, channel)
         try:
-            self._allowance.spend(message, time.monotonic())
-            await self._route(exchange)
+            if await self._is_welcome(message):
+                self._allowance.spend(message, time.monotonic())
+                await self._route(exchange)
+        except UploadRefusedError:
+            await exchange.reply(NO_UPLOADS)
         except WhichcatError as error:
             if message.is_for_bot:
                 await exchange.reply(explain(error))
 
+    async def names(self, gallery: str, typed: str, *, archived: bool, most: int) -> list[str]:
+        async with self._app.database.reading() as connection:
+            return await names_containing(connection, gallery, typed, archived=archived, most=most)
+
+    async def _is_welcome(self, message: Message) -> bool:
+        if message.is_for_bot or not message.photos:
+            return True
+        return (await self._app.keeper.settings(message.gallery)).answers_unasked
+
     async def _route(self, exchange: Exchange) -> None:
         message = exchange.message
-        if message.button is not None:
-            await self._press(exchange, message.button)
+        if message.event is Event.JOINED and message.is_group:
+            await greet(exchange)
+        elif message.button is not None:
+            await press(exchange, message.button)
         elif message.command in COMMANDS:
             await COMMANDS[message.command].handle(exchange)
         elif message.photos and not message.command:
@@ -56,12 +71,3 @@ class Conversation:
                 "I don't know that command." if message.command else "I only understand photos."
             )
             await exchange.reply(f"{puzzle} Send me a cat's photo, or see /help for what I can do.")
-
-    async def _press(self, exchange: Exchange, button: int) -> None:
-        match action := await exchange.pressed(button):
-            case GiveHead():
-                await give_head(exchange, action)
-            case ListCats():
-                await page_of_cats(exchange, action)
-            case _:
-                await press_lookalike(exchange, action)

@@ -1,37 +1,34 @@
 """One message being answered, with all that a handler needs to answer it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
-from typing import Annotated, Literal
 
-from pydantic import BaseModel, Field, TypeAdapter
-
-from bot.chat.lookalike_actions import LookalikeAction
-from bot.chat.messages import Attachment, Button, Channel, Message, Reply
+from bot.chat import questions
+from bot.chat.actions import STORED_ACTION, Action, Undo, typing_for
+from bot.chat.messages import (
+    Attachment,
+    Button,
+    Channel,
+    Document,
+    Message,
+    Reply,
+    UploadRefusedError,
+)
+from bot.chat.questions import Question
+from bot.chat.wording import NO_UPLOADS
 from core import limits
 from core.app import App
 from core.errors import FileTooLargeError
 from core.files import PhotoSource
+from core.permissions import Actor
 from core.storage import conversations
 
-
-class GiveHead(BaseModel):
-    kind: Literal["give"] = "give"
-    head: int
-    name: str
-
-
-class ListCats(BaseModel):
-    kind: Literal["cats"] = "cats"
-    page: int
-
-
-Action = LookalikeAction | GiveHead | ListCats
-"""What a button does. Actions wait in the database, so their fields are a storage format."""
-
-STORED_ACTION: TypeAdapter[Action] = TypeAdapter(Annotated[Action, Field(discriminator="kind")])
 Offer = tuple[str, Action]
+
+
+def undo_offer(change: int | None, label: str = "Undo") -> list[Offer]:
+    return [(label, Undo(change=change))] if change else []
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,33 +38,67 @@ class Exchange:
     channel: Channel
 
     @property
+    def gallery(self) -> str:
+        return self.message.gallery
+
+    @property
     def photos(self) -> list[PhotoSource]:
         return [partial(self._download, attachment) for attachment in self.message.photos]
+
+    async def actor(self) -> Actor:
+        """With the role that the sender has at this moment."""
+        is_admin = not self.message.is_group or await self.channel.is_from_admin()
+        return Actor(self.message.sender, is_admin)
 
     async def reply(
         self, text: str, picture: bytes | None = None, offers: Sequence[Offer] = ()
     ) -> None:
-        buttons: tuple[Button, ...] = ()
-        if offers:
-            actions = [action.model_dump() for _, action in offers]
-            async with self.app.database.writing() as connection:
-                ids = await conversations.add_buttons(connection, self.message.gallery, actions)
-            buttons = tuple(map(Button, ids, (label for label, _ in offers)))
-        await self.channel.send(Reply(text, picture, buttons))
+        reply = Reply(text, picture, await self._buttons(offers))
+        try:
+            await self.channel.send(reply)
+        except UploadRefusedError:
+            await self.channel.send(replace(reply, text=f"{text}\n\n{NO_UPLOADS}", picture=None))
+
+    async def send_file(self, text: str, document: Document) -> None:
+        await self.channel.send(Reply(text, document=document))
 
     async def ask_for_photos(self, text: str) -> None:
         """The sender's next photos will go to this message's command."""
-        message = self.message
-        async with self.app.database.writing() as connection:
-            await conversations.ask(
-                connection, message.place, message.sender, message.command or "", message.argument
-            )
-        await self.channel.send(Reply(text, expects_answer=True))
+        await self._ask(text, wants_text=False)
+
+    async def ask_for_text(self, text: str) -> None:
+        """The sender's next words will go to this message's command or button."""
+        await self._ask(text, wants_text=True)
 
     async def pressed(self, button: int) -> Action:
         async with self.app.database.reading() as connection:
-            stored = await conversations.button_action(connection, self.message.gallery, button)
+            stored = await conversations.button_action(connection, self.gallery, button)
         return STORED_ACTION.validate_python(stored)
+
+    async def _buttons(self, offers: Sequence[Offer]) -> tuple[Button, ...]:
+        if not offers:
+            return ()
+        actions = [action.model_dump() for _, action in offers]
+        async with self.app.database.writing() as connection:
+            ids = await conversations.add_buttons(connection, self.gallery, actions)
+        return tuple(
+            Button(button, label, typing_for(action))
+            for button, (label, action) in zip(ids, offers, strict=True)
+        )
+
+    async def _ask(self, text: str, *, wants_text: bool) -> None:
+        message = self.message
+        if message.is_group:
+            text = f"{text} {self.channel.platform.how_to_answer}"
+        prompt = await self.channel.send(Reply(text, expects_answer=True))
+        question = Question(
+            command=message.command,
+            argument=message.argument,
+            button=None if message.command else message.button,
+            wants_text=wants_text,
+        )
+        async with self.app.database.writing() as connection:
+            await questions.remember(connection, message, prompt, question)
 
     async def _download(self, attachment: Attachment) -> bytes:
         if attachment.size > limits.PHOTO_BYTES:

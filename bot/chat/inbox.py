@@ -7,7 +7,7 @@ from weakref import WeakValueDictionary
 from bot.chat.albums import Albums
 from bot.chat.conversation import Conversation
 from bot.chat.messages import Channel, Message, Reply
-from bot.chat.wording import APOLOGY
+from bot.chat.wording import APOLOGY, TOO_BUSY
 from core.app import App
 
 log = logging.getLogger(__name__)
@@ -16,13 +16,19 @@ log = logging.getLogger(__name__)
 class Inbox:
     def __init__(self, app: App) -> None:
         self._conversation = Conversation(app)
+        self.names = self._conversation.names
         self.albums = Albums(app.database)
         self._turns: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
         self._tasks: set[asyncio.Task[None]] = set()
 
-    def deliver(self, message: Message, channel: Channel) -> asyncio.Task[None]:
-        """The task ends once the message is answered, and never fails."""
-        task = asyncio.create_task(self._handle(message, channel))
+    def deliver(
+        self, message: Message, channel: Channel, patience: float | None = None
+    ) -> asyncio.Task[None]:
+        """The task ends once the message is answered, and never fails.
+
+        A message that has waited `patience` seconds for its turn is turned away.
+        """
+        task = asyncio.create_task(self._handle(message, channel, patience))
         self._tasks.add(task)
         task.add_done_callback(self._tasks.discard)
         return task
@@ -32,19 +38,31 @@ class Inbox:
             await asyncio.gather(*self._tasks)
             await asyncio.sleep(0)
 
-    async def _handle(self, message: Message, channel: Channel) -> None:
+    async def _handle(self, message: Message, channel: Channel, patience: float | None) -> None:
         try:
             if message.album:
                 await self._answer_album(message.album, message, channel)
             else:
-                async with self._turn(message):
-                    await self._conversation.answer(
-                        await self._conversation.understand(message), channel
-                    )
+                await self._answer_alone(message, channel, patience)
         except Exception:
             log.exception("A message could not be answered")
             if message.is_for_bot:
                 await _apologise(channel)
+
+    async def _answer_alone(
+        self, message: Message, channel: Channel, patience: float | None
+    ) -> None:
+        turn = self._turn(message)
+        try:
+            async with asyncio.timeout(patience):
+                await turn.acquire()
+        except TimeoutError:
+            await channel.send(Reply(TOO_BUSY))
+            return
+        try:
+            await self._conversation.answer(await self._conversation.understand(message), channel)
+        finally:
+            turn.release()
 
     async def _answer_album(self, album: str, part: Message, channel: Channel) -> None:
         # Storing runs beside the wait for a turn, so that no later message overtakes the album.

@@ -2,9 +2,38 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from enum import StrEnum
 from typing import Protocol, Self
 
 from pydantic import BaseModel, ConfigDict
+
+from bot.chat.platforms import Platform
+
+
+class Event(StrEnum):
+    """What has happened between the bot and a chat."""
+
+    JOINED = "joined"
+    PRESENT = "present"
+    LEFT = "left"
+
+
+class Typing(StrEnum):
+    """What a button needs typed. An adapter that has forms can get it along with the press."""
+
+    NAME = "name"
+    ERASE_EVERYTHING = "everything"
+    ERASE_OWN = "own"
+
+
+PHRASES = {Typing.ERASE_EVERYTHING: "delete everything", Typing.ERASE_OWN: "delete my photos"}
+FIELD_LABELS = {Typing.NAME: "The cat's name"} | {
+    typing: f'For good? Then type "{phrase}"' for typing, phrase in PHRASES.items()
+}
+
+
+class UploadRefusedError(Exception):
+    """The bot may not send pictures or files to this place."""
 
 
 class Attachment(BaseModel):
@@ -25,17 +54,39 @@ class Message(BaseModel):
     place: str
     """Where replies go. One gallery serves all of a server's channels, or a forum's topics."""
     sender: str
+    is_group: bool = False
     is_for_bot: bool = True
     """False for what the bot only overhears in a group."""
     command: str | None = None
     argument: str = ""
+    text: str = ""
+    """Words to the bot that are no command, and may answer a question."""
+    replies_to: int | None = None
     photos: tuple[Attachment, ...] = ()
     album: str | None = None
     button: int | None = None
+    event: Event | None = None
+    moved_from: str | None = None
+    """The key that this chat's gallery had until now."""
 
-    def with_command(self, command: str, argument: str) -> Self:
+    @classmethod
+    def of_event(
+        cls, event: Event, gallery: str, place: str, is_group: bool, moved_from: str | None = None
+    ) -> Self:
+        return cls(
+            id=0,
+            gallery=gallery,
+            place=place,
+            sender=gallery,
+            is_group=is_group,
+            is_for_bot=False,
+            event=event,
+            moved_from=moved_from,
+        )
+
+    def with_command(self, command: str | None, argument: str, button: int | None = None) -> Self:
         return self.model_copy(
-            update={"command": command, "argument": argument, "is_for_bot": True}
+            update={"command": command, "argument": argument, "button": button, "is_for_bot": True}
         )
 
 
@@ -43,6 +94,13 @@ class Message(BaseModel):
 class Button:
     id: int
     label: str
+    typing: Typing | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Document:
+    name: str
+    content: bytes
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,15 +110,25 @@ class Reply:
     picture: bytes | None = None
     buttons: tuple[Button, ...] = ()
     expects_answer: bool = False
+    document: Document | None = None
 
 
 class Channel(Protocol):
     """An adapter's side of one exchange."""
 
+    platform: Platform
+
     async def download(self, attachment: Attachment) -> bytes:
         """Raises a `PhotoError` if the file can't be had."""
 
-    async def send(self, reply: Reply) -> None: ...
+    async def send(self, reply: Reply) -> int | None:
+        """Gives the id that a reply to it will carry. May raise an `UploadRefusedError`."""
+
+    async def is_from_admin(self) -> bool:
+        """Of this group. False if the platform does not say."""
+
+    async def sees_every_photo(self) -> bool:
+        """Whether this group's photos reach the bot when they are not addressed to it."""
 
 
 def split_text(text: str, limit: int, length: Callable[[str], int] = len) -> list[str]:

@@ -2,33 +2,54 @@
 
 from collections import defaultdict
 
-from bot.chat.exchange import Exchange, GiveHead, Offer
-from bot.chat.wording import FLAWS, count, explain
+from bot.chat.actions import GiveHead, RunCommand
+from bot.chat.exchange import Exchange, Offer
+from bot.chat.wording import FLAWS, about_photos, count, explain
 from core import drawing
 from core.anchors import ANCHORS
 from core.doubts import Doubt, LikeAnotherCat, RegisteredAs, SeveralCats, UnlikeItsCat
 from core.errors import WhichcatError
 from core.flaws import Flaw
-from core.names import clean_name
-from core.photos import from_jpeg
+from core.names import clean_name, name_key, similar_names
 from core.registration import AlreadyThere, Doubted, Registration
 
 # Discord shows 25 buttons at most.
-MOST_OFFERS = 20
+MOST_OFFERS = 24
+LIKENESS_OF_A_TYPO = 0.8
 
 
 async def register(exchange: Exchange) -> None:
-    message = exchange.message
-    name = clean_name(message.argument)
+    registry, gallery = exchange.app.registry, exchange.gallery
+    if not exchange.photos and not name_key(exchange.message.argument):
+        await exchange.ask_for_text("What is the cat's name?")
+        return
+    name, actor = clean_name(exchange.message.argument), await exchange.actor()
     if not exchange.photos:
+        await registry.require_open(gallery, name, actor)
         await exchange.ask_for_photos(
             f"Now send me a few photos of {name}, together in one message."
         )
         return
-    result = await exchange.app.registry.register(
-        message.gallery, name, exchange.photos, sender=message.sender
-    )
+    result = await registry.register(gallery, name, exchange.photos, actor=actor)
+    ids = {cat.name: cat.id for cat in await registry.cats(gallery)}
+    problems, portraits, offers = _problems(result, ids)
 
+    lines = [summary(result)] if result.added or AlreadyThere() in result.outcomes else []
+    lines += about_photos(problems, len(result.outcomes)) or [what_next(result)]
+    if result.added and result.added == result.photos:
+        others = (other for other in ids if other != result.name)
+        for other in similar_names(name, others, LIKENESS_OF_A_TYPO)[:1]:
+            lines.append(f"I also know a {other}. Did you mean that cat?")
+            both = RunCommand(command="merge", argument=f"{result.name}\n{other}")
+            offers.append((f"I meant {other}", both))
+    sheet = await exchange.app.worker.run(drawing.sheet_of_stored, portraits) if portraits else None
+    await exchange.reply("\n".join(lines), sheet, offers)
+
+
+def _problems(
+    result: Registration, ids: dict[str, int]
+) -> tuple[dict[str, list[int]], list[bytes], list[Offer]]:
+    """Each problem with its photos' numbers, and the heads in doubt with their buttons."""
     problems: dict[str, list[int]] = defaultdict(list)
     portraits: list[bytes] = []
     offers: list[Offer] = []
@@ -36,32 +57,23 @@ async def register(exchange: Exchange) -> None:
         if isinstance(outcome, WhichcatError):
             problems[explain(outcome)].append(photo)
         elif isinstance(outcome, Doubted):
-            question = explain_doubt(outcome.doubt, result.name)
-            if len(offers) + len(outcome.portraits) > MOST_OFFERS:
+            doubt = outcome.doubt
+            question = explain_doubt(doubt, result.name)
+            names = (
+                [result.name, doubt.name] if isinstance(doubt, LikeAnotherCat) else [result.name]
+            )
+            if len(offers) + len(names) * len(outcome.portraits) > MOST_OFFERS:
                 problems[f"{question} Send it on its own."].append(photo)
                 continue
-            problems[f"{question} {_next_step(outcome.doubt, result.name)}"].append(photo)
+            problems[f"{question} {_next_step(doubt, result.name)}"].append(photo)
             for head, portrait in outcome.portraits.items():
                 portraits.append(portrait)
-                label = f"{len(portraits)} is {result.name}"
-                offers.append((label, GiveHead(head=head, name=result.name)))
-
-    lines = [summary(result)] if result.added or AlreadyThere() in result.outcomes else []
-    for problem, photos in problems.items():
-        which = f"Photo{'s' * (len(photos) > 1)} {', '.join(map(str, photos))}: "
-        lines.append(which + problem if len(result.outcomes) > 1 else problem)
-    if not problems:
-        lines.append(_what_next(result))
-    sheet = await exchange.app.worker.run(_sheet, portraits) if portraits else None
-    await exchange.reply("\n".join(lines), sheet, offers)
-
-
-async def give_head(exchange: Exchange, action: GiveHead) -> None:
-    message = exchange.message
-    result = await exchange.app.registry.confirm(
-        message.gallery, action.head, action.name, message.sender
-    )
-    await exchange.reply(f"{summary(result)}\n{_what_next(result)}")
+                for name in names:
+                    action = GiveHead(
+                        head=head, was=outcome.owner, cat=ids.get(name, name), is_confirmation=False
+                    )
+                    offers.append((f"{len(portraits)} is {name}", action))
+    return problems, portraits, offers
 
 
 def summary(result: Registration) -> str:
@@ -99,11 +111,7 @@ def _next_step(doubt: Doubt, name: str) -> str:
             return f"To add it to {name} anyway, press its button."
 
 
-def _what_next(result: Registration) -> str:
+def what_next(result: Registration) -> str:
     if result.photos < ANCHORS:
         return f"More photos help, {ANCHORS} at least: /register {result.name}"
     return "Now send me any photo, and I'll say which cat it is."
-
-
-def _sheet(portraits: list[bytes]) -> bytes:
-    return drawing.contact_sheet([from_jpeg(portrait) for portrait in portraits])

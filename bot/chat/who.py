@@ -1,33 +1,62 @@
-"""Answers a photo with the names of its cats."""
+"""Answers photos with the names of their cats."""
 
+from collections import defaultdict
+from dataclasses import dataclass, field, replace
+
+from bot.chat.actions import ShowFace
+from bot.chat.cats import sheet_of
 from bot.chat.exchange import Exchange, Offer
-from bot.chat.lookalike_actions import FindLookalikes
-from bot.chat.wording import A_SPECIES, FLAWS, count, either, explain
+from bot.chat.face_offers import offers_for
+from bot.chat.wording import A_SPECIES, FLAWS, about_photos, count, either, explain
 from core import drawing, limits
 from core.anchors import ANCHORS
-from core.errors import NoHeadError, PhotoError
+from core.errors import NoHeadError, PhotoError, ZipIsNoPhotoError
+from core.files import PhotoSource
 from core.naming import Answer, Face
+from core.sightings import Seen
+from core.transfer.sources import is_zip
 from core.vote import Decision, Verdict
 from models.heads import Species
 
-HOW_TO_REGISTER = "To teach me a cat, send /register and its name with a few photos."
+MOST_BUTTONS = 12
+MOST_RETURNING = 3
+
+
+@dataclass(slots=True)
+class _Findings:
+    """Of all the photos of a message. Only their heads stay in memory."""
+
+    seen: list[Seen] = field(default_factory=list)
+    problems: dict[str, list[int]] = field(default_factory=lambda: defaultdict(list))
+    boxed: bytes | None = None
+    is_crowded: bool = False
+    is_gallery_empty: bool = False
 
 
 async def who(exchange: Exchange) -> None:
-    if not exchange.photos:
+    photos = exchange.photos
+    if not photos:
         await exchange.ask_for_photos("Send me a photo, and I'll say which cat it is.")
-    for photo in exchange.photos:
-        try:
-            answer = await exchange.app.naming.who(exchange.message.gallery, await photo())
-        except PhotoError as error:
-            problem = explain(error)
-        else:
-            if any(face.cat for face in answer.faces):
-                await _name_cats(exchange, answer)
-                continue
-            problem = _why_no_cat(answer)
-        if exchange.message.is_for_bot:
-            await exchange.reply(problem)
+        return
+    found = _Findings()
+    for number, photo in enumerate(photos, 1):
+        if problem := await _look(exchange, photo, found):
+            found.problems[problem].append(number)
+    is_asked = exchange.message.is_for_bot
+    problems = about_photos(found.problems, len(photos)) if is_asked else []
+    if problems and not found.seen:
+        await exchange.reply("\n".join(problems))
+    opening = [f"I got {len(photos)} photos.", *problems] if len(photos) > 1 else []
+    for start in range(0, len(found.seen), limits.HEADS_IN_PHOTO):
+        faces = found.seen[start : start + limits.HEADS_IN_PHOTO]
+        await _name_cats(
+            exchange, found, dict(enumerate(faces, start + 1)), [] if start else opening
+        )
+
+
+async def show_face(exchange: Exchange, action: ShowFace) -> None:
+    picture = await sheet_of(exchange, [action.head, *action.earlier], 0)
+    await exchange.reply(action.text, picture, action.offers)
 
 
 def describe(face: Face) -> str:
@@ -42,47 +71,120 @@ def _verdict(decision: Decision) -> str:
     if decision.verdict is Verdict.UNKNOWN:
         return "I don't know this cat."
     if len(names) == 1:
-        return f"Probably {names[0]}, but I'm not sure."
-    return f"Could be {either(names)}. I can't tell which."
+        return f"Probably {names[0]}?"
+    return f"Could be {either(names)}. Which is it?"
 
 
-async def _name_cats(exchange: Exchange, answer: Answer) -> None:
-    app, message = exchange.app, exchange.message
-    faces = [face for face in answer.faces if face.cat]
+async def _look(exchange: Exchange, photo: PhotoSource, found: _Findings) -> str | None:
+    """Gives the reason if the photo shows no cat."""
+    app = exchange.app
+    try:
+        if is_zip(file := await photo()):
+            raise ZipIsNoPhotoError
+        answer = await app.naming.who(exchange.gallery, file)
+    except PhotoError as error:
+        return explain(error)
+    if not (seen := await app.sightings.record(exchange.gallery, answer, exchange.message.sender)):
+        return _why_no_cat(answer)
+    found.seen += seen
+    found.is_gallery_empty = answer.is_gallery_empty
+    found.is_crowded |= bool(answer.faces_left_out) and len(seen) == limits.HEADS_IN_PHOTO
+    if len(exchange.message.photos) == 1:
+        boxes = [(each.face.head.box, each.face.decision.verdict) for each in seen]
+        found.boxed = await app.worker.run(drawing.boxed, answer.photo.pixels, boxes)
+    return None
+
+
+async def _name_cats(
+    exchange: Exchange, found: _Findings, faces: dict[int, Seen], opening: list[str]
+) -> None:
+    faces = _with_few_returning(faces)
+    is_alone = len(found.seen) == 1
+    lines = [
+        _line(seen) if is_alone else f"{number}. {_line(seen)}" for number, seen in faces.items()
+    ]
+    advice = _advice(found, list(faces.values()))
+    await exchange.reply(
+        "\n".join([*opening, *lines, *([""] if advice else []), *advice]),
+        await _picture(exchange, found, faces),
+        _offers(faces, is_alone, found.is_gallery_empty),
+    )
+
+
+def _with_few_returning(faces: dict[int, Seen]) -> dict[int, Seen]:
+    """An album of one stranger gets one offer, on its last face, which covers the others."""
+    covered: set[int] = set()
+    returning: list[int] = []
+    for number, seen in reversed(faces.items()):
+        if seen.earlier and seen.head not in covered and len(returning) < MOST_RETURNING:
+            returning.append(number)
+            covered.update(seen.earlier)
+    return {
+        number: seen if number in returning else replace(seen, earlier=())
+        for number, seen in faces.items()
+    }
+
+
+def _line(seen: Seen) -> str:
+    if not seen.earlier:
+        return describe(seen.face)
+    where = "photos" if len(seen.earlier) > 1 else "photo"
+    return f"{describe(seen.face)} I think I have seen it before, in the small {where}."
+
+
+async def _picture(exchange: Exchange, found: _Findings, faces: dict[int, Seen]) -> bytes:
+    app = exchange.app
+    portraits = [seen.cat.portrait for seen in faces.values()]
+    picture = found.boxed or await app.worker.run(drawing.contact_sheet, portraits, min(faces))
+    rows = {
+        number: await app.keeper.portraits(exchange.gallery, list(seen.earlier))
+        for number, seen in faces.items()
+        if seen.earlier
+    }
+    return await app.worker.run(drawing.with_earlier_photos, picture, rows) if rows else picture
+
+
+def _offers(faces: dict[int, Seen], is_alone: bool, is_gallery_empty: bool) -> list[Offer]:
+    each = {
+        number: offers_for(seen, is_gallery_empty=is_gallery_empty)
+        for number, seen in faces.items()
+    }
+    if sum(map(len, each.values())) <= MOST_BUTTONS:
+        return [
+            (label if is_alone else f"{number}: {label}", action)
+            for number, offers in each.items()
+            for label, action in offers
+        ]
+    return [
+        (
+            f"Cat {number}",
+            ShowFace(head=seen.head, earlier=seen.earlier, text=_line(seen), offers=each[number]),
+        )
+        for number, seen in faces.items()
+    ]
+
+
+def _advice(found: _Findings, faces: list[Seen]) -> list[str]:
     lines = []
-    offers: list[Offer] = []
-    for number, face in enumerate(faces, 1):
-        is_alone = len(faces) == 1
-        lines.append(describe(face) if is_alone else f"{number}. {describe(face)}")
-        if face.cat and face.decision.verdict is Verdict.UNKNOWN:
-            head = await app.naming.keep(message.gallery, face.cat, message.sender)
-            label = "Find look-alikes" if is_alone else f"Look-alikes of {number}"
-            offers.append((label, FindLookalikes(head=head)))
-    lines += _advice(answer, [face.decision for face in faces])
-    boxes = [(face.head.box, face.decision.verdict) for face in faces]
-    picture = await app.worker.run(drawing.boxed, answer.photo.pixels, boxes)
-    await exchange.reply("\n".join(lines), picture, offers)
-
-
-def _advice(answer: Answer, decisions: list[Decision]) -> list[str]:
-    lines = []
-    if answer.faces_left_out and len(decisions) == limits.HEADS_IN_PHOTO:
+    if found.is_crowded:
         lines.append(
             f"I answer for {limits.HEADS_IN_PHOTO} heads at most. Crop the photo for the rest."
         )
+    decisions = [seen.face.decision for seen in faces]
     suggested = [decision.suggested[0] for decision in decisions if len(decision.suggested) == 1]
     if thin := next((cat for cat in suggested if cat.anchors < ANCHORS), None):
         lines.append(
             f"I know {thin.name} from only {count(thin.anchors, 'photo')}. "
             f"More photos help: /register {thin.name}"
         )
-    if answer.is_gallery_empty:
-        lines.append(f"No cats are registered here yet. {HOW_TO_REGISTER}")
-    elif any(decision.verdict is Verdict.UNKNOWN for decision in decisions):
-        lines.append(HOW_TO_REGISTER)
-    elif not lines and any(decision.verdict is Verdict.UNSURE for decision in decisions):
-        lines.append("A clearer photo of the face may settle it.")
-    return ["", *lines] if lines else []
+    if found.is_gallery_empty:
+        lines.append(
+            "No cats are registered here yet. "
+            "Name this one below, or send /register and a name with a few photos."
+        )
+    elif any(decision.verdict is not Verdict.MATCH for decision in decisions):
+        lines.append("Tell me below, and I'll know it better next time.")
+    return lines
 
 
 def _why_no_cat(answer: Answer) -> str:

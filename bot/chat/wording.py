@@ -1,10 +1,18 @@
 """Words that several answers share, and the one map from errors to words."""
 
+import time
+from collections.abc import Mapping
+
 from core import errors, limits
 from core.flaws import Flaw
 from models.heads import Species
 
 APOLOGY = "Sorry, something went wrong on my side. Please try again in a moment."
+TOO_BUSY = "I'm still busy with earlier messages here. Please send that again in a few minutes."
+NO_UPLOADS = "I'm not allowed to send pictures or files here. An admin can allow that."
+NO_MORE_MESSAGES = "I may send no more messages here. For all of it, ask me in a direct message."
+HOW_TO_REGISTER = "To teach me a cat, send /register and its name with a few photos."
+NO_CATS_YET = f"No cats are registered here yet. {HOW_TO_REGISTER}"
 A_SPECIES = {Species.CAT: "a cat", Species.DOG: "a dog", Species.HUMAN: "a person"}
 FLAWS = {
     Flaw.TOO_SMALL: "The face is too small to see well. A closer photo helps.",
@@ -22,6 +30,22 @@ def either(names: list[str]) -> str:
     return " or ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
 
 
+def ago(moment: float) -> str:
+    seconds = time.time() - moment
+    for unit, length in (("day", limits.SECONDS_A_DAY), ("hour", 60 * 60), ("minute", 60)):
+        if seconds >= length:
+            return f"{count(int(seconds // length), unit)} ago"
+    return "just now"
+
+
+def about_photos(problems: Mapping[str, list[int]], photos: int) -> list[str]:
+    """A line for each problem, with the numbers of its photos if the message had several."""
+    return [
+        f"Photo{'s' * (len(numbers) > 1)} {', '.join(map(str, numbers))}: " * (photos > 1) + problem
+        for problem, numbers in problems.items()
+    ]
+
+
 def explain(error: errors.WhichcatError) -> str:
     """The cause, then the next step."""
     match error:
@@ -36,6 +60,18 @@ def explain(error: errors.WhichcatError) -> str:
         case errors.NotACatError(species):
             return (
                 f"That looks like {A_SPECIES[species]}, not a cat. Send a photo of the cat's face."
+            )
+        case errors.NotYourCatError(name):
+            return f"Only an admin, or whoever registered {name}, can do that. Please ask them."
+        case errors.NameTakenError(name):
+            return (
+                f"Another cat here is called {name}, so nothing has changed. "
+                "Give that one a new name with /rename first, or /merge the two."
+            )
+        case errors.ArchivedError(name):
+            return (
+                f"{name} is archived. If this is another cat, choose another name. "
+                f"If it has come back: /restore {name}"
             )
         case _:
             return _FIXED_EXPLANATIONS.get(type(error), APOLOGY)
@@ -60,4 +96,32 @@ _FIXED_EXPLANATIONS: dict[type[errors.WhichcatError], str] = {
         f"That is over the limit of {limits.PHOTOS_A_MINUTE} photos a minute. Wait, then resend."
     ),
     errors.GoneError: "That button has expired. Please send the photo or the command again.",
+    errors.AdminsOnlyError: "Only an admin of this chat can do that. Please ask one.",
+    errors.NotYourChangeError: "Only an admin, or whoever made that change, can undo it.",
+    errors.NothingToUndoError: "There is nothing for you to undo. To see all changes: /history",
+    errors.AlreadyUndoneError: "That is already undone. To see other changes: /history",
+    errors.OvertakenError: "A later change has replaced that one. Undo it first, from /history",
+    errors.ZipIsNoPhotoError: "That file is a zip, not a photo. To add its cats, use /import",
+    errors.NotAZipError: "That file is not a zip, or it is damaged. Zip the folders and try again.",
+    errors.ZipTooFullError: (
+        f"That zip is over the limit of {limits.PHOTOS_IN_CHAT_ZIP:,} photos. Split it up."
+    ),
+    errors.ZipUnpacksTooLargeError: (
+        f"That zip unpacks to over {limits.ZIP_GROWTH} times its size, which is the limit. "
+        "Zip only the photos."
+    ),
+    errors.BrokenManifestError: (
+        "That export's manifest is damaged, or comes from a newer whichcat. Export it again."
+    ),
+    errors.NothingToImportError: (
+        "I found no photos with a cat's name. "
+        "Put each cat's photos in a folder named after it, or name them like Luna_1.jpg"
+    ),
+    errors.NamelessPhotoError: (
+        "Nothing says which cat it is. Put it in the cat's folder, or name it like Luna_1.jpg"
+    ),
+    errors.SameFolderNameError: (
+        "Another folder's name would make the same cat. Rename it, or merge the two."
+    ),
+    errors.NothingToExportError: NO_CATS_YET,
 }

@@ -1,6 +1,5 @@
-"""The commands that fill and list a gallery."""
+"""The commands that register a cat and list a gallery."""
 
-from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -8,10 +7,10 @@ from bot.chat.register import explain_doubt, summary
 from bot.chat.wording import count, explain
 from bot.cli.report import Report
 from core.app import App
-from core.errors import NameTooLongError, NoNameError, PhotoError, SetupError, WhichcatError
-from core.files import photos_by_animal, photos_in, source_of
+from core.errors import PhotoError, SetupError, WhichcatError
+from core.files import photos_in, source_of
 from core.names import name_key
-from core.registration import AlreadyThere, Doubted
+from core.registration import AlreadyThere, Doubted, Registration
 
 
 async def register(
@@ -24,28 +23,9 @@ async def register(
         for path in map(Path, photos)
         for found in (photos_in(path) if path.is_dir() else [path])
     ]
-    await _register(app, report, gallery, name, paths, force)
-
-
-async def import_folder(app: App, report: Report, gallery: str, folder: Path, force: bool) -> None:
-    animals = photos_by_animal(folder)
-    spellings = Counter(map(name_key, animals))
-    for name in report.track(list(animals), "Importing cats"):
-        if spellings[name_key(name)] > 1:
-            problem = "Another folder's name would make the same cat. Rename it, or merge the two."
-        else:
-            try:
-                await _register(app, report, gallery, name, animals[name], force)
-                continue
-            except (NoNameError, NameTooLongError) as error:
-                problem = explain(error)
-        report.has_failed = True
-        report.result(
-            {"folder": str(folder / name), "error": problem}, f"{folder / name}: {problem}"
-        )
-    report.remark(
-        f"The gallery {gallery} has {count(len(await app.registry.cats(gallery)), 'cat')}."
-    )
+    sources = map(source_of, report.track(paths, "Registering"))
+    result = await app.registry.register(gallery, name, sources, force=force)
+    report_registration(report, paths, result)
 
 
 async def cats(app: App, report: Report, gallery: str) -> None:
@@ -60,11 +40,9 @@ async def cats(app: App, report: Report, gallery: str) -> None:
         )
 
 
-async def _register(
-    app: App, report: Report, gallery: str, name: str, paths: Sequence[Path], force: bool
+def report_registration(
+    report: Report, paths: Sequence[Path], result: Registration, *, can_force: bool = True
 ) -> None:
-    photos = map(source_of, report.track(paths, "Registering"))
-    result = await app.registry.register(gallery, name, photos, force=force)
     skipped = {}
     for path, outcome in zip(paths, result.outcomes, strict=True):
         if isinstance(outcome, PhotoError):
@@ -72,9 +50,8 @@ async def _register(
         elif isinstance(outcome, WhichcatError):
             skipped[str(path)] = explain(outcome)
         elif isinstance(outcome, Doubted):
-            skipped[str(path)] = (
-                f"{explain_doubt(outcome.doubt, result.name)} --force stores it anyway."
-            )
+            remedy = " --force stores it anyway." * can_force
+            skipped[str(path)] = explain_doubt(outcome.doubt, result.name) + remedy
 
     has_any = bool(result.added) or AlreadyThere() in result.outcomes
     report.has_failed |= not has_any

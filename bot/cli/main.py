@@ -1,11 +1,12 @@
 """The command's arguments. Each command imports its work late, which keeps --help quick."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from bot.cli import lookalike_arguments, measuring_arguments
-from bot.cli.arguments import LOCAL, Folder, Force, Gallery, Json, Photos
+from bot.cli.arguments import LOCAL, Force, Gallery, Json, Photos
 from bot.cli.train_arguments import train
 
 # Typer's own tracebacks can show local variables, tokens among them.
@@ -42,13 +43,28 @@ def register(
 
 
 @app.command("import")
-def import_folder(
-    folder: Folder, gallery: Gallery = LOCAL, force: Force = False, as_json: Json = False
+def import_cats(
+    source: Annotated[Path, typer.Argument(metavar="FOLDER|ZIP", exists=True, show_default=False)],
+    gallery: Gallery = LOCAL,
+    force: Force = False,
+    as_json: Json = False,
 ) -> None:
-    """Register a cat for each subfolder, named after it."""
-    from bot.cli import galleries, running
+    """Register a cat for each folder or name like Luna_1.jpg, or restore an export."""
+    from bot.cli import running, transfer
 
-    running.run(galleries.import_folder, as_json, gallery, folder, force)
+    running.run(transfer.import_cats, as_json, gallery, source, force)
+
+
+@app.command()
+def export(
+    target: Annotated[Path, typer.Argument(metavar="ZIP", dir_okay=False, show_default=False)],
+    gallery: Gallery = LOCAL,
+    as_json: Json = False,
+) -> None:
+    """Save a gallery as a zip that import restores."""
+    from bot.cli import running, transfer
+
+    running.run(transfer.export, as_json, gallery, target)
 
 
 @app.command()

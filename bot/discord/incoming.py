@@ -1,4 +1,4 @@
-"""From Discord's messages and interactions to neutral messages."""
+"""From Discord's messages, interactions and events to neutral messages."""
 
 import re
 from collections.abc import Sequence
@@ -6,24 +6,41 @@ from collections.abc import Sequence
 import discord
 
 from bot.chat.commands import COMMANDS, Typed, parse_command
-from bot.chat.messages import Attachment, Message
+from bot.chat.messages import Attachment, Event, Message
 
 PLATFORM = "discord"
+
+
+def is_user_install(interaction: discord.Interaction) -> bool:
+    """Whether a person brought the bot along to a server or a conversation that it is not in."""
+    is_own = interaction.is_user_integration() and not interaction.is_guild_integration()
+    return is_own and not interaction.context.dm_channel
+
+
+def gallery_of(interaction: discord.Interaction) -> str:
+    return _gallery(_server_of(interaction), interaction.user)
+
+
+def wants_hidden_answer(interaction: discord.Interaction, typed: Typed) -> bool:
+    if interaction.context.dm_channel:
+        return False
+    follows_hidden = bool(interaction.message and interaction.message.flags.ephemeral)
+    is_personal = typed.command in COMMANDS and COMMANDS[typed.command].is_personal
+    return follows_hidden or is_personal or _server_of(interaction) is None
 
 
 def from_interaction(
     interaction: discord.Interaction,
     typed: Typed,
-    files: Sequence[discord.Attachment] = (),
-    button: int | None = None,
+    files: Sequence[discord.Attachment],
+    button: int | None,
 ) -> Message:
-    # An app that only a user installed can be called from servers that never added it.
-    is_visitor = interaction.is_user_integration() and not interaction.is_guild_integration()
     return Message(
         id=interaction.id,
-        gallery=_gallery(None if is_visitor else interaction.guild_id, interaction.user),
+        gallery=gallery_of(interaction),
         place=f"{PLATFORM}:{interaction.channel_id}",
         sender=f"{PLATFORM}:{interaction.user.id}",
+        is_group=_server_of(interaction) is not None,
         command=typed.command,
         argument=typed.argument,
         photos=_photos(files),
@@ -38,12 +55,12 @@ def from_message(message: discord.Message, me: discord.ClientUser) -> Message | 
     is_addressed = message.guild is None or any(user.id == me.id for user in message.mentions)
     text = re.sub(rf"<@!?{me.id}>", "", message.content).strip()
     typed = parse_command(text)
-    if is_addressed and (bare := parse_command(f"/{text}")).command in COMMANDS:
-        typed = bare
+    if is_addressed and not typed.command:
+        typed = _without_slash(text, has_files=bool(message.attachments))
     is_for_bot = is_addressed or typed.command in COMMANDS
     files = [
         file
-        for file in message.attachments
+        for file in files_of(message, with_quoted=is_for_bot)
         if is_for_bot or (file.content_type or "").startswith("image/")
     ]
     if not is_for_bot and not files:
@@ -53,11 +70,41 @@ def from_message(message: discord.Message, me: discord.ClientUser) -> Message | 
         gallery=_gallery(message.guild.id if message.guild else None, message.author),
         place=f"{PLATFORM}:{message.channel.id}",
         sender=f"{PLATFORM}:{message.author.id}",
+        is_group=message.guild is not None,
         is_for_bot=is_for_bot,
         command=typed.command,
         argument=typed.argument,
+        text=text if is_addressed and not typed.command else "",
+        replies_to=message.reference.message_id if message.reference else None,
         photos=_photos(files),
     )
+
+
+def from_event(guild: discord.Guild, event: Event) -> Message:
+    return Message.of_event(event, f"{PLATFORM}:{guild.id}", f"{PLATFORM}:{guild.id}", True)
+
+
+def files_of(message: discord.Message, *, with_quoted: bool = True) -> list[discord.Attachment]:
+    """Its own, or else those of the message that it forwards or replies to."""
+    forwarded = [file for snapshot in message.message_snapshots for file in snapshot.attachments]
+    quoted = message.reference.resolved if message.reference and with_quoted else None
+    # The bot's own pictures have boxes drawn on them.
+    if not isinstance(quoted, discord.Message) or quoted.author.bot:
+        return message.attachments or forwarded
+    return message.attachments or forwarded or quoted.attachments
+
+
+def _without_slash(text: str, *, has_files: bool) -> Typed:
+    """Typing a slash opens Discord's menu, so a command may come bare, unless it reads as talk."""
+    typed = parse_command(f"/{text}")
+    command = COMMANDS.get(typed.command or "")
+    if command and (command.files or (not has_files and (command.words or not typed.argument))):
+        return typed
+    return Typed()
+
+
+def _server_of(interaction: discord.Interaction) -> int | None:
+    return None if is_user_install(interaction) else interaction.guild_id
 
 
 def _gallery(server_id: int | None, user: discord.abc.User) -> str:

@@ -1,55 +1,69 @@
 """Makes Discord's slash commands from the table of commands."""
 
-from collections.abc import Awaitable, Callable, Sequence
+import inspect
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from typing import Any
 
 import discord
 from discord import app_commands
 
-from bot.chat.commands import Command, Typed
+from bot.chat.commands import Command, Files, Typed, Word
+from bot.discord.forms import Submit, UploadForm
 
-Submit = Callable[[discord.Interaction, Typed, Sequence[discord.Attachment]], Awaitable[None]]
+Complete = Callable[[discord.Interaction, str, bool], Awaitable[list[str]]]
+"""Takes what is typed so far, and whether archived cats are meant."""
 SlashCommand = app_commands.Command[Any, ..., None]
-File = discord.Attachment
+FILE_OPTIONS = 5
 
 
-def slash_command(command: Command, submit: Submit) -> SlashCommand:
+def slash_command(command: Command, submit: Submit, complete: Complete) -> SlashCommand:
+    file_options = _file_options(command.files) if command.files else {}
+
+    async def callback(interaction: discord.Interaction, **options: Any) -> None:
+        words = [options[word.name] for word in command.words if options.get(word.name)]
+        typed = Typed(command.name, "\n".join(" ".join(word.split()) for word in words))
+        files = [options[name] for name in file_options if options.get(name)]
+        if command.files and not files:
+            await interaction.response.send_modal(UploadForm(command.files, typed, submit))
+        else:
+            await submit(interaction, typed, files, None)
+
     # discord.py reads a command's options from its callback's signature.
-    async def bare(interaction: discord.Interaction) -> None:
-        await submit(interaction, Typed(command.name), ())
-
-    @app_commands.describe(photo="A photo that shows the face")
-    async def with_photo(interaction: discord.Interaction, photo: File) -> None:
-        await submit(interaction, Typed(command.name), [photo])
-
-    @app_commands.describe(photo="The first photo", photo2="The second photo")
-    async def with_pair(interaction: discord.Interaction, photo: File, photo2: File) -> None:
-        await submit(interaction, Typed(command.name), [photo, photo2])
-
-    @app_commands.describe(
-        name="The cat's name",
-        photo="A photo that shows its face",
-        **{f"photo{number}": "Another photo; three or more work best" for number in range(2, 6)},
-    )
-    async def with_name_and_photos(
-        interaction: discord.Interaction,
-        name: str,
-        photo: File,
-        photo2: File | None = None,
-        photo3: File | None = None,
-        photo4: File | None = None,
-        photo5: File | None = None,
-    ) -> None:
-        files = [file for file in (photo, photo2, photo3, photo4, photo5) if file]
-        await submit(interaction, Typed(command.name, name), files)
-
-    callback: Any = (
-        with_name_and_photos
-        if command.takes_name
-        else (bare, with_photo, with_pair)[command.photos]
-    )
+    parameters = [_parameter(word.name, str, word.is_required) for word in command.words]
+    parameters += [_parameter(name, discord.Attachment, False) for name in file_options]
+    first = inspect.Parameter("interaction", inspect.Parameter.POSITIONAL_OR_KEYWORD)
+    callback.__signature__ = inspect.Signature([first, *parameters])  # type: ignore[attr-defined]
+    descriptions = {word.name: word.description for word in command.words} | file_options
+    app_commands.describe(**descriptions)(callback)
+    for word in command.words:
+        _offer_values(word, complete)(callback)
     return app_commands.Command(name=command.name, description=command.summary, callback=callback)
+
+
+def _file_options(files: Files) -> dict[str, str]:
+    more = range(2, min(files.most, FILE_OPTIONS) + 1)
+    return {files.name: files.description} | {
+        f"{files.name}{number}": f"Another {files.name}" for number in more
+    }
+
+
+def _parameter(name: str, kind: type, is_required: bool) -> inspect.Parameter:
+    default = inspect.Parameter.empty if is_required else None
+    return inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=kind)
+
+
+def _offer_values(word: Word, complete: Complete) -> Callable[[Any], Any]:
+    async def names(interaction: discord.Interaction, typed: str) -> list[app_commands.Choice[str]]:
+        return _choices(await complete(interaction, typed, word.completes == "archived"))
+
+    if word.completes:
+        return app_commands.autocomplete(**{word.name: names})
+    return app_commands.choices(**{word.name: _choices(list(word.choices))})
+
+
+def _choices(values: list[str]) -> list[app_commands.Choice[str]]:
+    return [app_commands.Choice(name=value, value=value) for value in values]
 
 
 async def sync_if_changed(tree: app_commands.CommandTree[Any]) -> None:
@@ -68,6 +82,10 @@ def _outline(entry: Any) -> tuple[object, ...]:
         entry["name"],
         entry["type"],
         entry.get("description", ""),
-        entry.get("required", False),
+        bool(entry.get("required")),
+        bool(entry.get("autocomplete")),
+        [(choice["name"], choice["value"]) for choice in entry.get("choices", [])],
+        sorted(entry.get("contexts") or []),
+        sorted(entry.get("integration_types") or []),
         [_outline(option) for option in entry.get("options", [])],
     )

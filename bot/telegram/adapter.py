@@ -18,7 +18,11 @@ from core.errors import SetupError
 
 TIMEOUT_SECONDS = 30
 LONGEST_RETRY_SECONDS = 30
-UPDATE_KINDS = (telegram.Update.MESSAGE, telegram.Update.CALLBACK_QUERY)
+UPDATE_KINDS = (
+    telegram.Update.MESSAGE,
+    telegram.Update.CALLBACK_QUERY,
+    telegram.Update.MY_CHAT_MEMBER,
+)
 
 log = logging.getLogger(__name__)
 
@@ -104,10 +108,12 @@ class _Receiver:
         elif update.callback_query:
             self._application.create_task(_stop_spinner(update.callback_query))
             self._deliver(incoming.from_press(update.callback_query))
+        elif update.my_chat_member:
+            self._deliver(incoming.from_membership(update.my_chat_member))
 
     def _deliver(self, message: Message | None) -> None:
         if message:
-            self._inbox.deliver(message, TelegramChannel(self._bot, message))
+            self._inbox.deliver(message, TelegramChannel(self._bot, message, self._deliver))
 
 
 async def _stop_spinner(query: telegram.CallbackQuery) -> None:

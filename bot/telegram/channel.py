@@ -1,39 +1,52 @@
-"""Downloads and replies for one Telegram message."""
+"""Downloads, look-ups and replies for one Telegram message."""
 
 import logging
 import re
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import telegram
 from telegram.constants import MessageLimit
-from telegram.error import BadRequest, Forbidden, TelegramError
+from telegram.error import BadRequest, ChatMigrated, Forbidden, TelegramError
 
 from bot.chat.commands import COMMANDS
-from bot.chat.messages import Attachment, Message, Reply, split_text, utf16_length
-from bot.telegram.incoming import address_of
+from bot.chat.messages import (
+    Attachment,
+    Button,
+    Message,
+    Reply,
+    UploadRefusedError,
+    split_text,
+    utf16_length,
+)
+from bot.chat.platforms import TELEGRAM
+from bot.telegram.incoming import address_of, id_in, moved
 from core.errors import DownloadError, FileTooLargeError
 
 DOWNLOAD_LIMIT = 20 * 2**20
-BUTTONS_IN_ROW = 2
+# A phone cuts off what does not fit its row.
+CHARACTERS_IN_ROW = 32
+BUTTONS_IN_ROW = 4
 OWN_COMMAND = re.compile(rf"(?<!\S)/({'|'.join(COMMANDS)})\b")
 MENTION = re.compile(r"(?<!\w)@")
 WORD_JOINER = "\u2060"
+ADMINS = {telegram.ChatMember.OWNER, telegram.ChatMember.ADMINISTRATOR}
 
 log = logging.getLogger(__name__)
 
 
 class TelegramChannel:
-    def __init__(self, bot: telegram.Bot, message: Message) -> None:
+    platform = TELEGRAM
+
+    def __init__(
+        self, bot: telegram.Bot, message: Message, deliver: Callable[[Message], None]
+    ) -> None:
+        """`deliver` takes the news that the group has become a supergroup."""
         self._bot = bot
-        self._chat, topic = address_of(message)
-        self._is_group = self._chat < 0
-        self._address: dict[str, Any] = {
-            "chat_id": self._chat,
-            "message_thread_id": topic,
-            "reply_parameters": telegram.ReplyParameters(
-                message.id, allow_sending_without_reply=True
-            ),
-        }
+        self._message = message
+        self._deliver = deliver
+        self._chat, self._topic = address_of(message)
+        self._replies_to = message.id
 
     async def download(self, attachment: Attachment) -> bytes:
         try:
@@ -46,48 +59,96 @@ class TelegramChannel:
             log.warning("A Telegram download failed: %s", error)
             raise DownloadError from error
 
-    async def send(self, reply: Reply) -> None:
-        try:
-            await self._send(reply)
-        except Forbidden as error:
-            log.warning("Telegram does not let the bot write to chat %d: %s", self._chat, error)
+    async def is_from_admin(self) -> bool:
+        # An anonymous admin writes as the group itself.
+        sender = id_in(self._message.sender)
+        return sender == self._chat or (sender > 0 and await self._is_admin(sender))
 
-    async def _send(self, reply: Reply) -> None:
-        limit = MessageLimit.CAPTION_LENGTH if reply.picture else MessageLimit.MAX_TEXT_LENGTH
+    async def sees_every_photo(self) -> bool:
+        return bool(self._bot.can_read_all_group_messages) or await self._is_admin(self._bot.id)
+
+    async def send(self, reply: Reply) -> int | None:
+        try:
+            try:
+                return await self._send(reply)
+            except ChatMigrated as migration:
+                self._deliver(moved(self._chat, migration.new_chat_id))
+                self._chat, self._replies_to = migration.new_chat_id, 0
+                return await self._send(reply)
+        except (Forbidden, BadRequest) as error:
+            if isinstance(error, BadRequest) and "rights" not in error.message:
+                raise
+            if isinstance(error, BadRequest) and (reply.picture or reply.document):
+                raise UploadRefusedError from error
+            log.warning("Telegram does not let the bot write to chat %d: %s", self._chat, error)
+            return None
+
+    async def _is_admin(self, user: int) -> bool:
+        try:
+            return (await self._bot.get_chat_member(self._chat, user)).status in ADMINS
+        except TelegramError as error:
+            log.warning("Telegram does not say who is an admin of chat %d: %s", self._chat, error)
+            return False
+
+    async def _send(self, reply: Reply) -> int:
+        has_file = reply.picture or reply.document
+        limit = MessageLimit.CAPTION_LENGTH if has_file else MessageLimit.MAX_TEXT_LENGTH
         parts = split_text(self._as_plain_text(reply.text), limit, utf16_length)
         for index, text in enumerate(parts):
-            markup = self._markup(reply) if index == len(parts) - 1 else None
+            rest = self._address() | {
+                "reply_markup": self._markup(reply) if index == len(parts) - 1 else None
+            }
             if reply.picture and index == 0:
-                await self._bot.send_photo(
-                    photo=reply.picture,
-                    filename="answer.jpg",
-                    caption=text,
-                    reply_markup=markup,
-                    **self._address,
+                sent = await self._bot.send_photo(
+                    photo=reply.picture, filename="answer.jpg", caption=text, **rest
+                )
+            elif reply.document and index == 0:
+                name, content = reply.document.name, reply.document.content
+                sent = await self._bot.send_document(
+                    document=content, filename=name, caption=text, **rest
                 )
             else:
-                await self._bot.send_message(
-                    text=text,
-                    reply_markup=markup,
-                    link_preview_options=telegram.LinkPreviewOptions(is_disabled=True),
-                    **self._address,
+                no_preview = telegram.LinkPreviewOptions(is_disabled=True)
+                sent = await self._bot.send_message(
+                    text=text, link_preview_options=no_preview, **rest
                 )
+        return sent.message_id
+
+    def _address(self) -> dict[str, Any]:
+        address: dict[str, Any] = {"chat_id": self._chat, "message_thread_id": self._topic}
+        if self._replies_to:
+            address["reply_parameters"] = telegram.ReplyParameters(
+                self._replies_to, allow_sending_without_reply=True
+            )
+        return address
 
     def _as_plain_text(self, text: str) -> str:
         # Even without a parse mode, a cat named @someone would notify that person.
         text = MENTION.sub(f"@{WORD_JOINER}", text)
         # Under privacy mode, only a command with the bot's name is sure to reach it.
-        return OWN_COMMAND.sub(rf"/\1@{self._bot.username}", text) if self._is_group else text
+        is_group = self._message.is_group
+        return OWN_COMMAND.sub(rf"/\1@{self._bot.username}", text) if is_group else text
 
     def _markup(self, reply: Reply) -> telegram.InlineKeyboardMarkup | telegram.ForceReply | None:
-        if reply.expects_answer and self._is_group:
-            # A reply is the only photo that privacy mode is sure to deliver.
+        if reply.expects_answer and self._message.is_group and self._message.button is None:
+            # A reply is the only answer that privacy mode is sure to deliver. After a button, the
+            # prompt replies to the bot itself, so it could single out no one.
             return telegram.ForceReply(selective=True)
         keys = [
-            telegram.InlineKeyboardButton(button.label, callback_data=str(button.id))
-            for button in reply.buttons
+            [telegram.InlineKeyboardButton(key.label, callback_data=str(key.id)) for key in row]
+            for row in _rows(reply.buttons)
         ]
-        rows = [
-            keys[start : start + BUTTONS_IN_ROW] for start in range(0, len(keys), BUTTONS_IN_ROW)
-        ]
-        return telegram.InlineKeyboardMarkup(rows) if rows else None
+        return telegram.InlineKeyboardMarkup(keys) if keys else None
+
+
+def _rows(buttons: Sequence[Button]) -> list[list[Button]]:
+    """Buttons in a row are equally wide, so its longest label decides."""
+    rows: list[list[Button]] = []
+    for button in buttons:
+        row = [*rows[-1], button] if rows else []
+        width = len(row) * max((len(key.label) for key in row), default=0)
+        if row and len(row) <= BUTTONS_IN_ROW and width <= CHARACTERS_IN_ROW:
+            rows[-1] = row
+        else:
+            rows.append([button])
+    return rows

@@ -3,7 +3,7 @@
 import telegram
 
 from bot.chat.commands import COMMANDS, parse_command
-from bot.chat.messages import Attachment, Message
+from bot.chat.messages import Attachment, Event, Message
 
 PLATFORM = "telegram"
 LARGEST_BUTTON_ID = 2**63 - 1
@@ -13,6 +13,10 @@ def gallery_of(chat_id: int) -> str:
     return f"{PLATFORM}:{chat_id}"
 
 
+def id_in(key: str) -> int:
+    return int(key.removeprefix(f"{PLATFORM}:"))
+
+
 def address_of(message: Message) -> tuple[int, int | None]:
     """The chat and the forum topic."""
     _, chat, topic = message.place.split(":")
@@ -20,21 +24,30 @@ def address_of(message: Message) -> tuple[int, int | None]:
 
 
 def from_message(message: telegram.Message, me: telegram.User) -> Message | None:
-    typed = parse_command(message.text or message.caption or "")
+    if message.migrate_to_chat_id or message.migrate_from_chat_id:
+        chat = message.chat_id
+        return moved(message.migrate_from_chat_id or chat, message.migrate_to_chat_id or chat)
+    words = message.text or message.caption or ""
+    typed = parse_command(words)
     if typed.bot and typed.bot.lower() != (me.username or "").lower():
         return None
     replied = _deliberately_replied_to(message)
+    prompt = replied.message_id if replied and replied.from_user == me else None
+    is_mentioned = f"@{me.username}".lower() in words.lower().split()
     is_for_bot = bool(
-        message.chat.type == telegram.Chat.PRIVATE
+        not _is_group(message.chat)
         or typed.bot
         or typed.command in COMMANDS
-        or (replied and replied.from_user == me and _photos(message))
+        or is_mentioned
+        or (prompt and _photos(message))
     )
     photos = _photos(message, any_file=is_for_bot)
-    if typed.command and not photos and replied and replied.from_user != me:
-        photos = _photos(replied)
+    # The bot's own pictures have boxes drawn on them, but its exports can be imported.
+    if (typed.command or is_mentioned) and replied and (not prompt or replied.document):
+        photos = photos or _photos(replied)
+    text = words if (is_for_bot or prompt) and not (typed.command or is_mentioned) else ""
     if not (
-        photos or typed.command or (is_for_bot and (message.text or message.effective_attachment))
+        photos or text or typed.command or (is_for_bot and (words or message.effective_attachment))
     ):
         return None
     sender = message.sender_chat or message.from_user or message.chat
@@ -43,9 +56,12 @@ def from_message(message: telegram.Message, me: telegram.User) -> Message | None
         gallery=gallery_of(message.chat_id),
         place=_place(message),
         sender=f"{PLATFORM}:{sender.id}",
+        is_group=_is_group(message.chat),
         is_for_bot=is_for_bot,
         command=typed.command,
         argument=typed.argument,
+        text=text,
+        replies_to=prompt,
         photos=photos,
         album=message.media_group_id and f"{gallery_of(message.chat_id)}:{message.media_group_id}",
     )
@@ -60,9 +76,37 @@ def from_press(query: telegram.CallbackQuery) -> Message | None:
         gallery=gallery_of(query.message.chat.id),
         place=_place(query.message),
         sender=f"{PLATFORM}:{query.from_user.id}",
+        is_group=_is_group(query.message.chat),
         # A client can send any data. No button has the id 0, so that reads as an expired one.
         button=int(data) if data.isdecimal() and int(data) <= LARGEST_BUTTON_ID else 0,
     )
+
+
+def from_membership(change: telegram.ChatMemberUpdated) -> Message | None:
+    """Of the bot itself. Blocking it in a private chat reads as a removal."""
+    if change.chat.type == telegram.Chat.CHANNEL:
+        return None
+    if not _is_in_chat(change.new_chat_member):
+        event = Event.LEFT
+    else:
+        event = Event.PRESENT if _is_in_chat(change.old_chat_member) else Event.JOINED
+    gallery = gallery_of(change.chat.id)
+    return Message.of_event(event, gallery, f"{gallery}:", _is_group(change.chat))
+
+
+def moved(old_chat: int, new_chat: int) -> Message:
+    gallery = gallery_of(new_chat)
+    return Message.of_event(Event.PRESENT, gallery, f"{gallery}:", True, gallery_of(old_chat))
+
+
+def _is_in_chat(member: telegram.ChatMember) -> bool:
+    if isinstance(member, telegram.ChatMemberRestricted):
+        return member.is_member
+    return member.status not in {member.LEFT, member.BANNED}
+
+
+def _is_group(chat: telegram.Chat) -> bool:
+    return chat.type != telegram.Chat.PRIVATE
 
 
 def _place(message: telegram.MaybeInaccessibleMessage) -> str:

@@ -1,25 +1,24 @@
 """Serves the chat page to this machine alone."""
 
 import asyncio
-import base64
 import errno
 import logging
 import os
 import sys
+import time
 import webbrowser
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
 
 from aiohttp import BodyPartReader, web
 from aiohttp.typedefs import Handler
 
 from bot.chat.commands import parse_command
 from bot.chat.inbox import Inbox
-from bot.chat.messages import Attachment, Message, Reply
+from bot.chat.messages import Attachment, Message
+from bot.web.channel import PageChannel
 from core import limits
 from core.errors import SetupError
-from core.files import read_photo
 
 HOST = "127.0.0.1"
 GALLERY = "local"
@@ -54,6 +53,7 @@ async def run_page(port: int, inbox: Inbox, stop: asyncio.Event) -> None:
 def page_application(inbox: Inbox) -> web.Application:
     application = web.Application(middlewares=[_this_page_only])
     application[INBOX] = inbox
+    application.on_response_prepare.append(_add_headers)
     application.add_routes(
         [web.get("/", _page), web.post("/messages", _answer), web.static("/static", STATIC)]
     )
@@ -81,26 +81,29 @@ async def _this_page_only(request: web.Request, handler: Handler) -> web.StreamR
     is_local = request.host.partition(":")[0] in {HOST, "localhost"}
     if not is_local or request.headers.get("Origin", own_origin) != own_origin:
         raise web.HTTPForbidden(text=f"This page answers only itself, at http://{HOST}.")
-    response = await handler(request)
+    return await handler(request)
+
+
+async def _add_headers(_request: web.Request, response: web.StreamResponse) -> None:
     response.headers.update(HEADERS)
-    return response
 
 
 async def _page(_request: web.Request) -> web.FileResponse:
     return web.FileResponse(STATIC / "index.html")
 
 
-async def _answer(request: web.Request) -> web.Response:
+async def _answer(request: web.Request) -> web.StreamResponse:
     if request.content_type != "multipart/form-data":
         raise web.HTTPBadRequest(text="Send a multipart form with text, photo and button fields.")
-    channel = _PageChannel()
+    response = web.StreamResponse(headers={"Content-Type": "application/x-ndjson"})
     with TemporaryDirectory(prefix="whichcat-") as folder:
         try:
             message = await _read_message(request, Path(folder))
         except ValueError as error:
             raise web.HTTPBadRequest(text="The form is malformed.") from error
-        await request.app[INBOX].deliver(message, channel)
-    return web.json_response(channel.replies)
+        await response.prepare(request)
+        await request.app[INBOX].deliver(message, PageChannel(response))
+    return response
 
 
 async def _read_message(request: web.Request, folder: Path) -> Message:
@@ -113,14 +116,15 @@ async def _read_message(request: web.Request, folder: Path) -> Message:
             photos.append(await _save(part, folder / str(len(photos))))
         else:
             fields[part.name] = await part.text()
-    typed = parse_command(fields.get("text", ""))
+    typed = parse_command(text := fields.get("text", "").strip())
     return Message(
-        id=0,
+        id=time.time_ns(),
         gallery=GALLERY,
         place=GALLERY,
         sender=GALLERY,
         command=typed.command,
         argument=typed.argument,
+        text="" if typed.command else text,
         photos=tuple(photos),
         button=int(fields["button"][:18]) if "button" in fields else None,
     )
@@ -134,18 +138,3 @@ async def _save(part: BodyPartReader, path: Path) -> Attachment:
             if size <= limits.PHOTO_BYTES:
                 file.write(chunk)
     return Attachment(reference=str(path), size=size)
-
-
-class _PageChannel:
-    def __init__(self) -> None:
-        self.replies: list[dict[str, Any]] = []
-
-    async def download(self, attachment: Attachment) -> bytes:
-        return await asyncio.to_thread(read_photo, Path(attachment.reference))
-
-    async def send(self, reply: Reply) -> None:
-        picture = (
-            reply.picture and f"data:image/jpeg;base64,{base64.b64encode(reply.picture).decode()}"
-        )
-        buttons = [{"id": button.id, "label": button.label} for button in reply.buttons]
-        self.replies.append({"text": reply.text, "picture": picture, "buttons": buttons})

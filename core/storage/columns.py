@@ -38,3 +38,8 @@ def picture_column() -> Column[int]:
 
 def created_at_column() -> Column[float]:
     return Column("created_at", Double[float](), nullable=False, default=time.time, index=True)
+
+
+def kept_at_column() -> Column[float]:
+    """When a row that can expire was last wanted."""
+    return Column("kept_at", Double[float](), nullable=False, default=time.time)

@@ -1,9 +1,10 @@
 """Queries on what a conversation must remember: buttons, open questions and half-arrived albums."""
 
 from collections.abc import Sequence
+from dataclasses import asdict, dataclass
 from typing import Any
 
-from sqlalchemy import delete, insert, select
+from sqlalchemy import ColumnElement, delete, insert, select, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from core.errors import GoneError
@@ -11,6 +12,15 @@ from core.storage.galleries import ensure_gallery, in_gallery
 from core.storage.tables import album_parts, buttons, questions
 
 Json = dict[str, Any]
+
+
+@dataclass(frozen=True, slots=True)
+class Asked:
+    """Whom a question was put to, and where."""
+
+    gallery: str
+    place: str
+    sender: str
 
 
 async def add_buttons(connection: AsyncConnection, key: str, actions: Sequence[Json]) -> list[int]:
@@ -35,32 +45,54 @@ async def button_action(connection: AsyncConnection, key: str, button_id: int) -
 
 
 async def ask(
-    connection: AsyncConnection, place: str, sender: str, command: str, argument: str
+    connection: AsyncConnection, asked: Asked, prompt: int | None, question: Json
 ) -> None:
-    await take_question(connection, place, sender, since=0)
-    question = {"place": place, "sender": sender, "command": command, "argument": argument}
-    await connection.execute(insert(questions), question)
-
-
-async def take_question(
-    connection: AsyncConnection, place: str, sender: str, since: float
-) -> tuple[str, str] | None:
-    """Closes the sender's open question, and gives its command and argument if it is recent."""
-    taken = await connection.execute(
-        delete(questions)
-        .where(questions.c.place == place, questions.c.sender == sender)
-        .returning(questions)
+    await connection.execute(
+        insert(questions), asdict(asked) | {"prompt": prompt, "question": question}
     )
-    row = taken.first()
-    return (row.command, row.argument) if row and row.created_at >= since else None
+
+
+async def question_at(connection: AsyncConnection, asked: Asked, prompt: int) -> Json | None:
+    """The question that one of the bot's messages put to this person."""
+    found: Json | None = await connection.scalar(
+        select(questions.c.question).where(*_put_to(asked), questions.c.prompt == prompt)
+    )
+    return found
+
+
+async def latest_question(connection: AsyncConnection, asked: Asked, since: float) -> Json | None:
+    found: Json | None = await connection.scalar(
+        select(questions.c.question)
+        .where(*_put_to(asked), questions.c.is_latest, questions.c.created_at >= since)
+        .order_by(questions.c.id.desc())
+    )
+    return found
+
+
+async def move_on(connection: AsyncConnection, asked: Asked) -> None:
+    """From now on, only a reply to its prompt answers an earlier question."""
+    await connection.execute(
+        update(questions).where(*_put_to(asked), questions.c.is_latest).values(is_latest=False)
+    )
+
+
+async def close_question(connection: AsyncConnection, asked: Asked, prompt: int | None) -> None:
+    """The question at a prompt, or else the latest."""
+    which = questions.c.is_latest if prompt is None else questions.c.prompt == prompt
+    await connection.execute(delete(questions).where(*_put_to(asked), which))
+
+
+def _put_to(asked: Asked) -> list[ColumnElement[bool]]:
+    return [questions.c[column] == value for column, value in asdict(asked).items()]
 
 
 async def add_album_part(
     connection: AsyncConnection, album: str, position: int, message: Json
 ) -> None:
     await remove_album_parts(connection, album, [position])
+    owner = {"gallery": message["gallery"], "sender": message["sender"]}
     await connection.execute(
-        insert(album_parts), {"album": album, "position": position, "message": message}
+        insert(album_parts), owner | {"album": album, "position": position, "message": message}
     )
 
 
@@ -78,8 +110,3 @@ async def remove_album_parts(
 ) -> None:
     these = album_parts.c.album == album, album_parts.c.position.in_(positions)
     await connection.execute(delete(album_parts).where(*these))
-
-
-async def delete_expired(connection: AsyncConnection, before: float) -> None:
-    for table in (buttons, questions, album_parts):
-        await connection.execute(delete(table).where(table.c.created_at < before))

@@ -36,6 +36,14 @@ class Database:
             await connection.exec_driver_sql("BEGIN IMMEDIATE")
             yield connection
 
+    @asynccontextmanager
+    async def erasing(self) -> AsyncIterator[AsyncConnection]:
+        """Like `writing`, and then what was deleted is gone from the write-ahead log too."""
+        async with self.writing() as connection:
+            yield connection
+        async with self._writer, self._engine.connect() as connection:
+            await connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
+
 
 @asynccontextmanager
 async def open_database(file: Path) -> AsyncIterator[Database]:
@@ -44,7 +52,7 @@ async def open_database(file: Path) -> AsyncIterator[Database]:
         connect_args={"timeout": BUSY_SECONDS, "isolation_level": None},
         hide_parameters=True,
     )
-    event.listen(engine.sync_engine, "connect", _enforce_foreign_keys)
+    event.listen(engine.sync_engine, "connect", _set_up_connection)
     try:
         await _prepare(engine, file)
         yield Database(engine)
@@ -65,5 +73,7 @@ async def _prepare(engine: AsyncEngine, file: Path) -> None:
         raise SetupError(f"The database {file} can't be opened: {error.orig}.") from error
 
 
-def _enforce_foreign_keys(connection: Any, _record: object) -> None:
+def _set_up_connection(connection: Any, _record: object) -> None:
     connection.cursor().execute("PRAGMA foreign_keys = ON")
+    # Or a deleted photo would stay in the file's free pages.
+    connection.cursor().execute("PRAGMA secure_delete = ON")

@@ -1,18 +1,24 @@
-"""Queries on galleries, their cats and their heads."""
+"""Queries on galleries, their cats and their heads. Changes to cats go through `Edit`."""
 
 import hashlib
 import time
+from collections.abc import Collection
 from dataclasses import dataclass
 
-from sqlalchemy import ColumnElement, delete, func, insert, select, update
+from sqlalchemy import ColumnElement, func, insert, select, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from core import limits
-from core.errors import CatFullError, GalleryFullError, GoneError
+from core.errors import GoneError
 from core.names import name_key
-from core.storage.pictures import Space, add_picture, as_vector, delete_pictures
+from core.storage.pictures import Space, add_picture, as_vector
 from core.storage.tables import cats, galleries, heads, vectors
 from models.runtime import Floats
+
+IS_REGISTERED = cats.c.name_key.is_not(None)
+IS_PRESENT = IS_REGISTERED & ~cats.c.is_archived
+PHOTO_COUNT = select(func.count()).where(heads.c.cat_id == cats.c.id).label("photos")
+HAS_PHOTOS = select(heads.c.picture_id).where(heads.c.cat_id == cats.c.id).exists()
+OLDEST_FIRST = heads.c.created_at, heads.c.picture_id
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,12 +26,15 @@ class Cat:
     id: int
     name: str
     photos: int
+    registered_by: str | None
+    is_archived: bool
 
 
 @dataclass(frozen=True, slots=True)
 class StoredHead:
     id: int
     """Also the id of its picture."""
+    digest: str
     cat_id: int | None
     cat_name: str | None
 
@@ -41,13 +50,18 @@ def in_gallery(column: ColumnElement[int], key: str) -> ColumnElement[bool]:
     return column == select(galleries.c.id).where(galleries.c.key == key).scalar_subquery()
 
 
+async def find_gallery(connection: AsyncConnection, key: str) -> int | None:
+    found: int | None = await connection.scalar(
+        select(galleries.c.id).where(galleries.c.key == key)
+    )
+    return found
+
+
 async def ensure_gallery(connection: AsyncConnection, key: str) -> int:
-    gallery_id = await connection.scalar(select(galleries.c.id).where(galleries.c.key == key))
-    if gallery_id is None:
-        gallery_id = await connection.scalar(
-            insert(galleries).returning(galleries.c.id), {"key": key}
-        )
-    return int(gallery_id or 0)
+    if gallery_id := await find_gallery(connection, key):
+        return gallery_id
+    added = await connection.execute(insert(galleries).returning(galleries.c.id), {"key": key})
+    return int(added.scalar_one())
 
 
 async def version_of(connection: AsyncConnection, key: str) -> tuple[int, int]:
@@ -57,9 +71,26 @@ async def version_of(connection: AsyncConnection, key: str) -> tuple[int, int]:
     return (row.id, row.revision) if row else (0, 0)
 
 
+async def mark_changed(
+    connection: AsyncConnection, gallery_id: int, *which_cats: ColumnElement[bool]
+) -> None:
+    revision = await connection.scalar(
+        update(galleries)
+        .where(galleries.c.id == gallery_id)
+        .values(revision=galleries.c.revision + 1)
+        .returning(galleries.c.revision)
+    )
+    await connection.execute(
+        update(cats)
+        .where(cats.c.gallery_id == gallery_id, *which_cats)
+        .values(revision=revision, kept_at=time.time())
+    )
+
+
 async def list_cats(connection: AsyncConnection, key: str, *only: ColumnElement[bool]) -> list[Cat]:
-    photos = select(func.count()).where(heads.c.cat_id == cats.c.id).scalar_subquery()
-    query = select(cats.c.id, cats.c.name, photos).where(in_gallery(cats.c.gallery_id, key), *only)
+    """Archived ones too."""
+    query = select(cats.c.id, cats.c.name, PHOTO_COUNT, cats.c.registered_by, cats.c.is_archived)
+    query = query.where(in_gallery(cats.c.gallery_id, key), IS_REGISTERED, *only)
     return [Cat(*row) for row in await connection.execute(query.order_by(cats.c.name_key))]
 
 
@@ -67,20 +98,50 @@ async def find_cat(connection: AsyncConnection, key: str, name: str) -> Cat | No
     return next(iter(await list_cats(connection, key, cats.c.name_key == name_key(name))), None)
 
 
+async def get_cat(connection: AsyncConnection, key: str, cat_id: int) -> Cat:
+    for cat in await list_cats(connection, key, cats.c.id == cat_id):
+        return cat
+    raise GoneError
+
+
+async def names_containing(
+    connection: AsyncConnection, key: str, part: str, *, archived: bool, most: int
+) -> list[str]:
+    """Those that start with it come first."""
+    wanted = name_key(part)
+    query = (
+        select(cats.c.name)
+        .where(in_gallery(cats.c.gallery_id, key), cats.c.is_archived == archived)
+        .where(cats.c.name_key.contains(wanted, autoescape=True))
+        .order_by(cats.c.name_key.startswith(wanted, autoescape=True).desc(), cats.c.name_key)
+    )
+    return list(await connection.scalars(query.limit(most)))
+
+
 async def cat_names(connection: AsyncConnection, gallery_id: int) -> dict[int, str]:
-    query = select(cats.c.id, cats.c.name).where(cats.c.gallery_id == gallery_id)
+    """Of the cats in the vote."""
+    query = select(cats.c.id, cats.c.name).where(cats.c.gallery_id == gallery_id, IS_PRESENT)
     return {row.id: row.name for row in await connection.execute(query.order_by(cats.c.id))}
+
+
+async def heads_of_cat(
+    connection: AsyncConnection, cat_id: int, *, only_confirmed: bool = False
+) -> list[int]:
+    query = select(heads.c.picture_id).where(heads.c.cat_id == cat_id).order_by(*OLDEST_FIRST)
+    return list(
+        await connection.scalars(query.where(heads.c.is_confirmed) if only_confirmed else query)
+    )
 
 
 async def head_vectors(
     connection: AsyncConnection, gallery_id: int, space: Space, changed_after: int
 ) -> list[HeadVector]:
-    """The heads of the cats that changed after a revision, oldest first."""
+    """The heads of the voting cats that changed after a revision, oldest first."""
     query = (
         select(heads.c.picture_id, heads.c.cat_id, vectors.c.numbers)
         .select_from(heads.join(cats).outerjoin(vectors, space.vector_of(heads.c.picture_id)))
-        .where(cats.c.gallery_id == gallery_id, cats.c.revision > changed_after)
-        .order_by(heads.c.created_at, heads.c.picture_id)
+        .where(cats.c.gallery_id == gallery_id, cats.c.revision > changed_after, IS_PRESENT)
+        .order_by(*OLDEST_FIRST)
     )
     return [
         HeadVector(row.picture_id, row.cat_id, as_vector(row.numbers) if row.numbers else None)
@@ -99,27 +160,20 @@ async def vectors_of_cat(
     return [as_vector(numbers) for numbers in await connection.scalars(query)]
 
 
-async def _find_head(
-    connection: AsyncConnection, key: str, condition: ColumnElement[bool]
-) -> StoredHead | None:
-    query = (
-        select(heads.c.picture_id, heads.c.cat_id, cats.c.name)
-        .select_from(heads.outerjoin(cats))
-        .where(in_gallery(heads.c.gallery_id, key), condition)
-    )
-    row = (await connection.execute(query)).first()
-    return StoredHead(*row) if row else None
-
-
 async def get_head(connection: AsyncConnection, key: str, head_id: int) -> StoredHead:
-    head = await _find_head(connection, key, heads.c.picture_id == head_id)
-    if head is None:
-        raise GoneError
-    return head
+    for head in await find_heads(connection, key, [head_id]):
+        return head
+    raise GoneError
+
+
+async def find_heads(
+    connection: AsyncConnection, key: str, head_ids: Collection[int]
+) -> list[StoredHead]:
+    return await _heads(connection, key, heads.c.picture_id.in_(head_ids))
 
 
 async def find_portrait(connection: AsyncConnection, key: str, jpeg: bytes) -> StoredHead | None:
-    return await _find_head(connection, key, heads.c.digest == hashlib.sha256(jpeg).hexdigest())
+    return next(iter(await _heads(connection, key, heads.c.digest == _digest(jpeg))), None)
 
 
 async def keep_head(
@@ -129,71 +183,36 @@ async def keep_head(
     space: Space,
     vector: Floats,
     sender: str | None,
+    created_at: float | None = None,
 ) -> StoredHead:
     """Stores a portrait without a cat, unless the gallery has it already."""
     if known := await find_portrait(connection, key, jpeg):
-        still_unclaimed = heads.c.picture_id == known.id, heads.c.cat_id.is_(None)
         await connection.execute(
-            update(heads).where(*still_unclaimed).values(created_at=time.time())
+            update(heads).where(heads.c.picture_id == known.id).values(kept_at=time.time())
         )
         return known
-    head = {
-        "picture_id": (picture_id := await add_picture(connection, jpeg, space, vector)),
+    head = StoredHead(await add_picture(connection, jpeg, space, vector), _digest(jpeg), None, None)
+    row = {
+        "picture_id": head.id,
         "gallery_id": await ensure_gallery(connection, key),
-        "digest": hashlib.sha256(jpeg).hexdigest(),
+        "digest": head.digest,
         "added_by": sender,
+        "created_at": created_at or time.time(),
     }
-    await connection.execute(insert(heads), head)
-    return StoredHead(picture_id, None, None)
+    await connection.execute(insert(heads), row)
+    return head
 
 
-async def give_head(
-    connection: AsyncConnection, key: str, head: StoredHead, name: str, sender: str | None
-) -> Cat:
-    """Creates the cat if it is new. A cat that loses its last photo this way is deleted."""
-    gallery_id = await ensure_gallery(connection, key)
-    cat = await find_cat(connection, key, name) or await _add_cat(
-        connection, gallery_id, name, sender
+async def _heads(
+    connection: AsyncConnection, key: str, condition: ColumnElement[bool]
+) -> list[StoredHead]:
+    query = (
+        select(heads.c.picture_id, heads.c.digest, heads.c.cat_id, cats.c.name)
+        .select_from(heads.outerjoin(cats))
+        .where(in_gallery(heads.c.gallery_id, key), condition)
     )
-    if head.cat_id == cat.id:
-        return cat
-    if cat.photos >= limits.PHOTOS_OF_CAT:
-        raise CatFullError
-    await connection.execute(
-        update(heads).where(heads.c.picture_id == head.id).values(cat_id=cat.id)
-    )
-    await _mark_changed(connection, gallery_id, cat.id, head.cat_id)
-    has_photos = select(heads.c.picture_id).where(heads.c.cat_id == cats.c.id).exists()
-    await connection.execute(delete(cats).where(cats.c.id == head.cat_id, ~has_photos))
-    return Cat(cat.id, cat.name, cat.photos + 1)
+    return [StoredHead(*row) for row in await connection.execute(query)]
 
 
-async def delete_unclaimed_heads(connection: AsyncConnection, before: float) -> None:
-    expired = heads.c.cat_id.is_(None), heads.c.created_at < before
-    await delete_pictures(connection, select(heads.c.picture_id).where(*expired))
-
-
-async def _add_cat(
-    connection: AsyncConnection, gallery_id: int, name: str, sender: str | None
-) -> Cat:
-    count = await connection.execute(select(func.count()).where(cats.c.gallery_id == gallery_id))
-    if count.scalar_one() >= limits.CATS_IN_GALLERY:
-        raise GalleryFullError
-    cat = {
-        "gallery_id": gallery_id,
-        "name": name,
-        "name_key": name_key(name),
-        "registered_by": sender,
-    }
-    added = await connection.execute(insert(cats).returning(cats.c.id), cat)
-    return Cat(added.scalar_one(), name, 0)
-
-
-async def _mark_changed(connection: AsyncConnection, gallery_id: int, *cat_ids: int | None) -> None:
-    revision = await connection.scalar(
-        update(galleries)
-        .where(galleries.c.id == gallery_id)
-        .values(revision=galleries.c.revision + 1)
-        .returning(galleries.c.revision)
-    )
-    await connection.execute(update(cats).where(cats.c.id.in_(cat_ids)).values(revision=revision))
+def _digest(jpeg: bytes) -> str:
+    return hashlib.sha256(jpeg).hexdigest()

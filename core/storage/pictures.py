@@ -60,6 +60,19 @@ async def load_jpegs(connection: AsyncConnection, picture_ids: Sequence[int]) ->
     return {row.id: row.jpeg for row in rows}
 
 
+async def load_vectors(
+    connection: AsyncConnection, space: Space, picture_ids: Sequence[int]
+) -> dict[int, Floats]:
+    """In the order given, without those that are not embedded yet."""
+    rows = await connection.execute(
+        select(pictures.c.id, vectors.c.numbers)
+        .select_from(pictures.join(vectors, space.vector_of(pictures.c.id)))
+        .where(pictures.c.id.in_(picture_ids))
+    )
+    found = {row.id: as_vector(row.numbers) for row in rows}
+    return {picture_id: found[picture_id] for picture_id in picture_ids if picture_id in found}
+
+
 async def delete_pictures(
     connection: AsyncConnection, picture_ids: Select[Any] | Sequence[int]
 ) -> None:

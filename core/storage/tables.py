@@ -3,7 +3,9 @@
 from sqlalchemy import (
     JSON,
     BigInteger,
+    Boolean,
     Column,
+    Double,
     ForeignKey,
     LargeBinary,
     Table,
@@ -11,14 +13,18 @@ from sqlalchemy import (
     UniqueConstraint,
 )
 
+from core.permissions import GallerySettings
 from core.storage.columns import (
     Id,
     created_at_column,
     id_column,
+    kept_at_column,
     metadata,
     owner_column,
     picture_column,
 )
+
+DEFAULTS = GallerySettings()
 
 # With `sqlite_autoincrement` an id is never used again, so a stale button or cache entry cannot
 # come to mean another row.
@@ -28,19 +34,26 @@ galleries = Table(
     id_column(),
     Column("key", Text, nullable=False, unique=True),
     Column("revision", BigInteger, nullable=False, default=0),
+    Column("answers_unasked", Boolean, nullable=False, default=DEFAULTS.answers_unasked),
+    Column("editors", Text, nullable=False, default=DEFAULTS.editors.value),
+    Column("former_key", Text, index=True),
+    Column("left_at", Double[float]()),
     sqlite_autoincrement=True,
 )
 
+# A cat without a `name_key` has no photos left, and expires.
 cats = Table(
     "cats",
     metadata,
     id_column(),
     owner_column("gallery_id", "galleries.id"),
     Column("name", Text, nullable=False),
-    Column("name_key", Text, nullable=False),
+    Column("name_key", Text),
     Column("registered_by", Text),
     Column("revision", BigInteger, nullable=False, default=0),
+    Column("is_archived", Boolean, nullable=False, default=False),
     created_at_column(),
+    kept_at_column(),
     UniqueConstraint("gallery_id", "name_key"),
     sqlite_autoincrement=True,
 )
@@ -62,7 +75,7 @@ vectors = Table(
     Column("numbers", LargeBinary, nullable=False),
 )
 
-# A head without a cat was only asked about, and expires.
+# A head without a cat was only asked about or has been removed, and expires.
 heads = Table(
     "heads",
     metadata,
@@ -71,8 +84,47 @@ heads = Table(
     Column("cat_id", Id, ForeignKey("cats.id"), index=True),
     Column("digest", Text, nullable=False),
     Column("added_by", Text),
+    Column("is_confirmed", Boolean, nullable=False, default=False),
     created_at_column(),
+    kept_at_column(),
     UniqueConstraint("gallery_id", "digest"),
+)
+
+# A row for each head that was asked about. One with a cat counts, and outlives the head.
+sightings = Table(
+    "sightings",
+    metadata,
+    id_column(),
+    owner_column("gallery_id", "galleries.id"),
+    owner_column("cat_id", "cats.id", nullable=True),
+    Column("denied_cat_id", Id),
+    Column("digest", Text, nullable=False),
+    Column("seen_at", Double[float](), nullable=False),
+    kept_at_column(),
+    UniqueConstraint("gallery_id", "digest"),
+    sqlite_autoincrement=True,
+)
+
+changes = Table(
+    "changes",
+    metadata,
+    id_column(),
+    owner_column("gallery_id", "galleries.id"),
+    Column("sender", Text),
+    Column("kind", Text, nullable=False),
+    Column("names", JSON, nullable=False),
+    Column("is_reversal", Boolean, nullable=False),
+    Column("undone_by", Text),
+    created_at_column(),
+    sqlite_autoincrement=True,
+)
+
+change_steps = Table(
+    "change_steps",
+    metadata,
+    id_column(),
+    owner_column("change_id", "changes.id"),
+    Column("step", JSON, nullable=False),
 )
 
 buttons = Table(
@@ -85,14 +137,17 @@ buttons = Table(
     sqlite_autoincrement=True,
 )
 
-# A command that came without its photos, and waits for them.
+# A command or a button that waits for photos or for text.
 questions = Table(
     "questions",
     metadata,
-    Column("place", Text, primary_key=True),
-    Column("sender", Text, primary_key=True),
-    Column("command", Text, nullable=False),
-    Column("argument", Text, nullable=False),
+    id_column(),
+    Column("gallery", Text, nullable=False, index=True),
+    Column("place", Text, nullable=False),
+    Column("sender", Text, nullable=False),
+    Column("prompt", BigInteger),
+    Column("is_latest", Boolean, nullable=False, default=True),
+    Column("question", JSON, nullable=False),
     created_at_column(),
 )
 
@@ -101,6 +156,8 @@ album_parts = Table(
     metadata,
     Column("album", Text, primary_key=True),
     Column("position", BigInteger, primary_key=True),
+    Column("gallery", Text, nullable=False),
+    Column("sender", Text, nullable=False),
     Column("message", JSON, nullable=False),
     created_at_column(),
 )

@@ -5,6 +5,8 @@ import json
 
 from aiohttp import web
 
+from tests.fakes.discord_spec import check_request
+
 TOKEN = "fake.discord.token"
 BOT = {"id": "900", "username": "whichcat", "discriminator": "0", "avatar": None, "bot": True}
 USER = {"id": "7", "username": "tester", "discriminator": "0", "avatar": None}
@@ -19,6 +21,8 @@ APPLICATION = {
     "verify_key": "0",
     "flags": 0,
 }
+API = "/api/v10"
+BODY = web.RequestKey("body", object)
 MESSAGE_CONTENT_INTENT = 1 << 15
 DISPATCH, HEARTBEAT, IDENTIFY, HELLO, HEARTBEAT_ACK = 0, 1, 2, 10, 11
 
@@ -36,10 +40,13 @@ class FakeDiscord:
         self.commands = []
         self.syncs = 0
         self.sent = []
+        self.responses = []
+        """The first response to each interaction."""
+        self.faults = []
         self.socket = None
         self._ids = itertools.count(1000)
         self._files = {}
-        self.application = web.Application(client_max_size=10 * 2**20)
+        self.application = web.Application(client_max_size=10 * 2**20, middlewares=[self._checked])
         self.application.add_routes(
             [
                 web.get("/gateway", self._gateway),
@@ -48,6 +55,9 @@ class FakeDiscord:
                 web.get("/api/v10/oauth2/applications/@me", self._application),
                 web.route("*", "/api/v10/applications/900/commands", self._commands),
                 web.post("/api/v10/channels/{id}/messages", self._post),
+                web.post("/api/v10/interactions/{id}/{token}/callback", self._respond),
+                web.patch("/api/v10/webhooks/900/{token}/messages/@original", self._post),
+                web.post("/api/v10/webhooks/900/{token}", self._post),
             ]
         )
 
@@ -66,6 +76,44 @@ class FakeDiscord:
                 }
             )
         await self._dispatch("MESSAGE_CREATE", self._message(USER, text, attachments))
+
+    async def slash_as_user_install(self, name, server):
+        """From a server that has not added the bot."""
+        member = {"user": USER, "roles": [], "flags": 0, "joined_at": None, "permissions": "0"}
+        await self._dispatch(
+            "INTERACTION_CREATE",
+            {
+                "id": str(next(self._ids)),
+                "application_id": "900",
+                "type": 2,
+                "token": "token",
+                "version": 1,
+                "data": {"id": "1", "name": name, "type": 1},
+                "guild_id": str(server),
+                "channel": {"id": "71", "type": 0, "name": "general", "position": 0},
+                "member": member,
+                "context": 0,
+                "authorizing_integration_owners": {"1": USER["id"]},
+                "attachment_size_limit": 10 * 2**20,
+            },
+        )
+
+    @web.middleware
+    async def _checked(self, request, handler):
+        if request.content_type == "application/json":
+            request[BODY] = await request.json()
+        elif request.can_read_body:
+            request[BODY] = json.loads((await request.post())["payload_json"])
+        if request.path.startswith(API):
+            try:
+                check_request(request.method, request.path.removeprefix(API), request.get(BODY))
+            except AssertionError as fault:
+                self.faults.append(fault)
+        return await handler(request)
+
+    async def _respond(self, request):
+        self.responses.append(request[BODY])
+        return _json({"interaction": {"id": request.match_info["id"], "type": 2}})
 
     def _message(self, author, text, attachments=()):
         return {
@@ -123,9 +171,5 @@ class FakeDiscord:
         return _json(self.commands)
 
     async def _post(self, request):
-        if request.content_type == "application/json":
-            body = await request.json()
-        else:
-            body = json.loads((await request.post())["payload_json"])
-        self.sent.append(body)
+        self.sent.append(body := request[BODY])
         return _json(self._message(BOT, body["content"]))

@@ -3,11 +3,13 @@
 import asyncio
 import itertools
 import json
+import re
 from contextlib import suppress
 
 from aiohttp import web
 
-from tests.fakes.telegram_spec import check_request, check_result
+from core.transfer.sources import is_zip
+from tests.fakes.telegram_spec import check_request, check_result, check_update
 
 TOKEN = "123456:fake-telegram-token"
 BOT = {"id": 123456, "is_bot": True, "first_name": "whichcat", "username": "whichcat_test_bot"}
@@ -17,7 +19,7 @@ LENGTH_LIMITS = {"text": 4096, "caption": 1024}
 
 
 class RefusalError(Exception):
-    """Its arguments are the status and the description."""
+    """Its arguments are the status, the description and any further parameters."""
 
 
 class FakeTelegram:
@@ -29,6 +31,9 @@ class FakeTelegram:
         self.refusals = {}
         """A method's next answers, as `RefusalError`s."""
         self.updates = []
+        self.admins = set()
+        """The ids of every group's admins, which may include the bot's."""
+        self.has_privacy_mode = False
         self._ids = itertools.count(1)
         self._files = {}
         self._arrival = asyncio.Event()
@@ -66,18 +71,44 @@ class FakeTelegram:
         return {"file_id": file_id, "file_unique_id": f"unique-{file_id}", **fields}
 
     def push(self, **update):
-        self.updates.append({"update_id": next(self._ids), **update})
+        update = {"update_id": next(self._ids), **update}
+        check_update(update)
+        if self._reaches_bot(update.get("message")):
+            self.updates.append(update)
         self._arrival.set()
 
-    def push_album(self, chat, caption, photos):
+    def push_album(self, chat, caption, photos, **fields):
         album = {"media_group_id": str(next(self._ids))} if len(photos) > 1 else {}
         for index, photo in enumerate(photos or [None]):
-            self.push(message=self.message(chat, "" if index else caption, photo, **album))
+            content = {"document": self.file(photo)} if is_zip(photo or b"") else {"photo": photo}
+            text = "" if index else caption
+            self.push(message=self.message(chat, text, **content, **album, **fields))
 
-    def push_press(self, chat, data):
-        message = self.message(chat, "an answer")
+    def push_press(self, chat, data, user=None):
+        message = self.message(chat, "an answer", user=user)
         query = {"id": str(next(self._ids)), "from": message["from"], "chat_instance": "1"}
-        self.push(callback_query=query | {"message": message, "data": data})
+        self.push(callback_query=query | {"message": message | {"from": BOT}, "data": data})
+
+    def push_membership(self, chat, old, new):
+        message = self.message(chat)
+        self.push(
+            my_chat_member={key: message[key] for key in ("chat", "from", "date")}
+            | {
+                "old_chat_member": {"status": old, "user": BOT},
+                "new_chat_member": {"status": new, "user": BOT},
+            }
+        )
+
+    def _reaches_bot(self, message):
+        """Under privacy mode, only what Telegram promises."""
+        if not message or message["chat"]["id"] > 0:
+            return True
+        return (
+            not self.has_privacy_mode
+            or BOT["id"] in self.admins
+            or re.match(rf"/\w+@{BOT['username']}", message.get("text", ""))
+            or message.get("reply_to_message", {}).get("from") == BOT
+        )
 
     async def _call(self, request):
         method = request.match_info["method"]
@@ -92,10 +123,11 @@ class FakeTelegram:
             result = await self._result(method, fields)
             check_result(method, result)
         except RefusalError as refusal:
-            status, description = refusal.args
+            status, description, *parameters = refusal.args
             body = {"ok": False, "error_code": status, "description": description}
-            wait = {"parameters": {"retry_after": 1}} if status == 429 else {}
-            return web.json_response(body | wait, status=status)
+            for extra in [{"retry_after": 1}] if status == 429 else parameters:
+                body["parameters"] = extra
+            return web.json_response(body, status=status)
         except AssertionError as fault:
             self.faults.append(fault)
             raise
@@ -104,7 +136,12 @@ class FakeTelegram:
     async def _result(self, method, fields):
         match method:
             case "getMe":
-                return BOT
+                return BOT | {"can_read_all_group_messages": not self.has_privacy_mode}
+            case "getChatMember":
+                user = {"id": fields["user_id"], "is_bot": False, "first_name": "Tester"}
+                if user["id"] in self.admins:
+                    return {"status": "creator", "user": user, "is_anonymous": False}
+                return {"status": "member", "user": user}
             case "getUpdates":
                 return await self._poll(fields)
             case "getFile":
@@ -115,10 +152,11 @@ class FakeTelegram:
                     "file_unique_id": "u",
                     "file_path": fields["file_id"],
                 }
-            case "sendMessage" | "sendPhoto":
+            case "sendMessage" | "sendPhoto" | "sendDocument":
                 _check_limits(fields)
-                self.sent.append(fields)
-                return self.message(fields["chat_id"], "sent") | {"from": BOT}
+                message = self.message(fields["chat_id"], "sent") | {"from": BOT}
+                self.sent.append(fields | {"as_message": message})
+                return message
         return True
 
     async def _poll(self, fields):

@@ -33,6 +33,11 @@ def check_result(method, result):
         )
 
 
+def check_update(update):
+    if FILE.exists():
+        assert _is(update, "Update"), f"an injected update breaks the spec: {update}"
+
+
 def _is(value, kind):
     if kind.startswith("Array of "):
         return isinstance(value, list) and all(

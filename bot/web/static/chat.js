@@ -24,7 +24,7 @@ function bubble(kind, ...children) {
 function thumbnail(file) {
   const image = element("img", { src: URL.createObjectURL(file), alt: file.name });
   image.onload = () => URL.revokeObjectURL(image.src);
-  // Most browsers can't show an iPhone's HEIC files, which the bot can read.
+  // A browser can't show a zip, and most can't show an iPhone's HEIC files.
   image.onerror = () => image.replaceWith(element("span", {}, ` ${file.name} `));
   return image;
 }
@@ -45,7 +45,14 @@ function attach(chosen) {
   text.focus();
 }
 
-function show({ text, picture, buttons = [] }) {
+function downloadLink({ name, content }) {
+  const decoded = atob(content);
+  const bytes = new Uint8Array(decoded.length).map((_, index) => decoded.charCodeAt(index));
+  const href = URL.createObjectURL(new Blob([bytes], { type: "application/zip" }));
+  return element("a", { href, download: name }, `Save ${name}`);
+}
+
+function show({ text: words, picture, file, buttons = [], expectsAnswer }) {
   const image = element("img", { alt: "The picture that this answer describes", onload: scrollToEnd });
   const keys = buttons.map(({ id, label }) => {
     const press = () => {
@@ -54,8 +61,23 @@ function show({ text, picture, buttons = [] }) {
     };
     return element("button", { onclick: press }, label);
   });
+  const controls = [...(file ? [downloadLink(file)] : []), ...keys];
   const pictures = picture ? [Object.assign(image, { src: picture })] : [];
-  bubble("bot", ...pictures, element("p", {}, text), ...keys);
+  bubble("bot", ...pictures, element("p", {}, words), ...controls);
+  // Someone on the keyboard goes on from the answer, not from the button far above it.
+  if (expectsAnswer) text.focus();
+  else if (log.querySelector(":focus-visible")) (controls[0] ?? text).focus();
+}
+
+async function* linesOf(response) {
+  const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
+  let unfinished = "";
+  for (let chunk = await reader.read(); !chunk.done; chunk = await reader.read()) {
+    const lines = chunk.value.split("\n");
+    lines[0] = unfinished + lines[0];
+    unfinished = lines.pop();
+    yield* lines;
+  }
 }
 
 function post(fields, photos = []) {
@@ -67,7 +89,10 @@ function post(fields, photos = []) {
   lastExchange = lastExchange.then(async () => {
     try {
       const response = await fetch("/messages", { method: "POST", body: form });
-      (await response.json()).forEach(show);
+      for await (const line of linesOf(response)) {
+        show(JSON.parse(line));
+        log.append(waiting);
+      }
     } catch {
       show({ text: "That didn't reach the bot. Is whichcat serve still running?" });
     }

@@ -1,10 +1,12 @@
+import asyncio
+
 import pytest
 from hypothesis import given, strategies
 
 from bot.chat import cats as cats_page
 from bot.chat.allowance import PhotoAllowance
 from bot.chat.messages import Attachment, Message, split_text, utf16_length
-from bot.chat.wording import APOLOGY
+from bot.chat.wording import APOLOGY, TOO_BUSY
 from core.errors import TooManyPhotosError
 from tests.photos import cat_photos, chelsea
 
@@ -47,4 +49,21 @@ async def test_a_long_list_of_cats_is_paged(page, monkeypatch):
     second = await page.press(first, "Next page")
     assert ("Luna" in first.text, "Mochi" in first.text) == (True, False)
     assert "Mochi" in second.text
-    assert not second.buttons
+    assert list(second.buttons) == ["Mochi", "Previous page"]
+
+
+async def test_a_message_that_has_waited_too_long_is_turned_away(inbox):
+    said, may_finish = [], asyncio.Event()
+
+    class SlowChannel:
+        async def send(self, reply):
+            said.append(reply.text)
+            if reply.text != TOO_BUSY:
+                await may_finish.wait()
+
+    first = inbox.deliver(with_photos(0), SlowChannel())
+    await inbox.deliver(with_photos(0), SlowChannel(), patience=0)
+    may_finish.set()
+    await first
+    await inbox.deliver(with_photos(0), SlowChannel(), patience=0)
+    assert (len(said), said.count(TOO_BUSY)) == (3, 1)

@@ -5,14 +5,8 @@ import pytest
 from tests.photos import cat_photos, chelsea, dog, no_head, opened, person, side_by_side
 
 
-async def register(door, *names):
-    for name in names:
-        reply = await door.one(f"/register {name}", cat_photos(name)[:3])
-        assert f"Registered {name} with 3 photos." in reply.text
-
-
 async def test_a_registered_cat_is_named_from_another_photo(door):
-    await register(door, "Mochi", "Luna")
+    await door.register("Mochi", "Luna", photos=3)
     for name in ("Mochi", "Luna"):
         reply = await door.one(photos=[cat_photos(name)[3]])
         assert reply.text == f"That is {name}."
@@ -27,7 +21,7 @@ async def test_one_photo_is_enough_and_the_bot_asks_for_more(door):
 
 
 async def test_a_stranger_is_unknown_and_gets_lookalikes(door):
-    await register(door, "Mochi")
+    await door.register("Mochi", photos=3)
     reply = await door.one(photos=[chelsea()])
     assert "I don't know this cat" in reply.text
     assert "Mochi" not in reply.text
@@ -35,7 +29,7 @@ async def test_a_stranger_is_unknown_and_gets_lookalikes(door):
 
 
 async def test_each_cat_in_a_photo_is_answered_in_one_message(door):
-    await register(door, "Mochi", "Luna")
+    await door.register("Mochi", "Luna", photos=3)
     photo = side_by_side(cat_photos("Mochi")[3], chelsea(), cat_photos("Luna")[3])
     lines = (await door.one(photos=[photo])).text.splitlines()[:3]
     assert [line[:3] for line in lines] == ["1. ", "2. ", "3. "]
@@ -100,11 +94,11 @@ async def test_a_photo_under_a_second_name_moves_only_when_asked(door):
     assert "already registered as Chelsae" in question.text
     assert "Chelsea" not in (await door.one("/cats")).text
     await door.press(question, "1 is Chelsea")
-    assert (await door.one("/cats")).text.splitlines()[1:] == ["• Chelsea: 1 photo"]
+    assert (await door.one("/cats")).text.splitlines()[1:] == ["1. Chelsea: 1 photo"]
 
 
 async def test_a_cat_is_not_its_own_lookalike(door):
-    await register(door, "Mochi", "Luna")
+    await door.register("Mochi", "Luna", photos=3)
     reply = await door.one("/lookalike", [cat_photos("Mochi")[3]])
     assert "Luna" in reply.text
     assert "Mochi" not in reply.text
@@ -116,7 +110,13 @@ async def test_a_cat_is_not_its_own_lookalike(door):
 )
 async def test_a_name_stays_text(door, name):
     assert f"Registered {name} with" in (await door.one(f"/register {name}", [chelsea()])).text
-    assert f"• {name}: 1 photo" in (await door.one("/cats")).text
+    assert f"1. {name}: 1 photo" in (await door.one("/cats")).text
+    assert f"That is {name}." in (await door.one(photos=[chelsea(1)])).text
+    assert f"• {name}: just now" in (await door.one("/seen")).text
+    export = await door.one("/export")
+    assert f"forgotten {name}." in (await door.one(f"/forget {name}")).text
+    await door.one("/import", [export.file])
+    assert (await door.one(f"/cat {name}")).text.startswith(f"{name}: 1 photo.")
 
 
 @pytest.mark.parametrize(
@@ -125,3 +125,25 @@ async def test_a_name_stays_text(door, name):
 )
 async def test_text_gets_a_next_step(door, text, words):
     assert words in (await door.one(text)).text
+
+
+async def test_a_newcomer_names_a_cat_in_three_messages(door):
+    assert "/register" in (await door.one("/start")).text
+    assert "send me any photo" in (await door.one("/register Mochi", cat_photos("Mochi")[:3])).text
+    assert (await door.one(photos=[cat_photos("Mochi")[3]])).text == "That is Mochi."
+
+
+async def test_a_command_picked_from_the_menu_asks_for_the_name_and_then_the_photos(door):
+    prompt = await door.answer(await door.one("/register"), "Mrs Chelsea")
+    assert "photos of Mrs Chelsea" in prompt.text
+    assert "Registered Mrs Chelsea" in (await door.answer(prompt, photos=[chelsea()])).text
+
+
+async def test_an_album_gets_one_answer(door):
+    await door.register("Mochi", photos=3)
+    reply = await door.one(photos=[cat_photos("Mochi")[3], no_head(), chelsea()])
+    opening, problem, *lines = reply.text.splitlines()
+    assert opening == "I got 3 photos."
+    assert problem.startswith("Photo 2: I can't find a face")
+    assert lines[:2] == ["1. That is Mochi.", "2. I don't know this cat."]
+    assert {"1: Wrong cat", "2: New cat"} <= reply.buttons.keys()

@@ -1,12 +1,14 @@
 import asyncio
+import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from PIL import ExifTags, Image
 
 from tests.command import saved, whichcat
-from tests.photos import cat_files, chelsea, chelsea_image, encoded, no_head, person
+from tests.photos import cat_files, chelsea, chelsea_image, encoded, no_head, person, zipped
 
 
 def test_who_prints_one_line_a_photo_and_goes_on_after_an_error():
@@ -101,3 +103,42 @@ def test_naming_imports_no_torch():
     imported = {line.rpartition("|")[2].strip() for line in ran.stderr.splitlines()}
     assert "onnxruntime" in imported
     assert not imported & {"torch", "ultralytics"}
+
+
+def test_import_takes_a_zip_with_flat_names_and_says_which_gallery():
+    photos = {"cats/Tom_1.jpg": chelsea(), "cats/tom_2.jpg": chelsea(1), "cats/IMG_7.jpg": b""}
+    ran = whichcat("import", saved("cats.zip", zipped(photos)), "--gallery", "telegram:-5")
+    assert (ran.status, ran.out) == (0, "Registered Tom with 2 photos.\n")
+    assert "IMG_7.jpg: Skipped. Nothing says which cat" in ran.err
+    assert "The gallery telegram:-5 has 1 cat." in ran.err
+
+
+def test_an_export_restores_from_its_zip_and_from_its_unpacked_folder():
+    whichcat("register", "a/b", saved("a.jpg", chelsea()), saved("b.jpg", chelsea(1)))
+    assert whichcat("export", "out/cats.zip", "--json").lines == [
+        {"zip": "out/cats.zip", "gallery": "local", "cats": 1, "photos": 2}
+    ]
+    shutil.unpack_archive("out/cats.zip", "unpacked")
+    for source in ("out/cats.zip", "unpacked"):
+        assert whichcat("import", source, "--gallery", source).status == 0
+        assert whichcat("cats", "--gallery", source).out == "a/b: 2 photos\n"
+
+
+def test_an_export_replaces_only_an_earlier_export():
+    whichcat("register", "Tom", saved("a.jpg", chelsea()))
+    assert [whichcat("export", "backup.zip").status for _ in range(2)] == [0, 0]
+    saved("originals.zip", zipped({"Tom/1.jpg": chelsea()}))
+    for target, gallery, words in (
+        ("originals.zip", "local", "is not an export"),
+        ("backup.zip", "mistyped", "has no cats"),
+    ):
+        before = Path(target).read_bytes()
+        ran = whichcat("export", target, "--gallery", gallery)
+        assert (ran.status, words in ran.err, Path(target).read_bytes()) == (1, True, before)
+
+
+def test_importing_what_is_no_zip_or_has_no_cats_is_an_error():
+    saved("empty/notes.txt", b"")
+    for source, words in ((saved("a.zip", b"text"), "not a zip"), ("empty", "no photos")):
+        ran = whichcat("import", source)
+        assert (ran.status, words in ran.err) == (1, True)

@@ -4,11 +4,10 @@ import pytest
 
 from bot.chat.commands import COMMANDS
 from bot.logs import RedactingFormatter
+from tests.doors import GROUP
 from tests.fakes.telegram import BOT, DOWNLOAD_LIMIT, TOKEN, RefusalError
 from tests.fakes.telegram_spec import check_request
 from tests.photos import chelsea, no_head, shared
-
-GROUP = -1001234567890123
 
 
 async def answers(telegram, *messages):

@@ -4,8 +4,8 @@ import shutil
 import pytest
 from playwright.async_api import async_playwright, expect
 
-from tests.command import PATIENCE
-from tests.photos import cat_photos, chelsea
+from tests.command import PATIENCE, saved
+from tests.photos import cat_photos, chelsea, unzipped
 
 NO_BACKGROUND_TRAFFIC = [
     "--disable-quic",
@@ -88,3 +88,38 @@ async def test_other_origins_and_host_names_are_refused(page, headers):
 
 async def test_a_file_past_the_limit_is_refused_by_name(page):
     assert "50 MB" in (await page.one(photos=[bytes(50_000_001)])).text
+
+
+async def test_the_keyboard_alone_corrects_an_answer_at_phone_width(tab):
+    async def tab_to(label):
+        for _ in range(12):
+            await tab.keyboard.press("Shift+Tab")
+            if await tab.evaluate("document.activeElement.textContent") == label:
+                return await tab.keyboard.press("Enter")
+        pytest.fail(f"The keyboard can't reach {label}")
+
+    await tab.set_viewport_size({"width": 320, "height": 640})
+    async with tab.expect_file_chooser() as chooser:
+        await tab_to("Add photos")
+    await (await chooser.value).set_files(saved("cat.jpg", chelsea()))
+    await expect(tab.locator("#text")).to_be_focused()
+    await tab.keyboard.press("Enter")
+    await bot_says(tab, "I don't know this cat")
+    await tab_to("New cat")
+    await bot_says(tab, "name?")
+    await send(tab, "W" * 64)
+    await bot_says(tab, "Registered")
+    await send(tab, "/cats")
+    await bot_says(tab, "I know 1 cat")
+    assert await tab.evaluate(
+        "[document.documentElement, log].every((box) => box.scrollWidth <= box.clientWidth)"
+    )
+
+
+async def test_an_export_can_be_saved(tab):
+    await send(tab, "/register Tom", [chelsea()])
+    await send(tab, "/export")
+    async with tab.expect_download(timeout=PATIENCE * 1000) as download:
+        await tab.get_by_role("link", name="Save whichcat.zip").click(timeout=PATIENCE * 1000)
+    file = await (await download.value).path()
+    assert list(unzipped(file.read_bytes())) == ["Tom/001.jpg", "manifest.json"]

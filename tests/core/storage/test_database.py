@@ -1,5 +1,4 @@
 import sqlite3
-import time
 from contextlib import closing
 
 import pytest
@@ -7,16 +6,12 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
 from core import limits
-from core.app import SECONDS_A_DAY, open_app
+from core.app import open_app
 from core.errors import CatFullError, GalleryFullError, SetupError
 from core.storage.columns import metadata
 from core.storage.database import open_database
+from tests.database import rows_in
 from tests.photos import cat_photos, chelsea, person, sources
-
-
-async def rows_in(app, table):
-    async with app.database.reading() as connection:
-        return (await connection.exec_driver_sql(f"SELECT count(*) FROM {table}")).scalar()
 
 
 async def test_the_migrations_build_the_tables(app):
@@ -74,14 +69,12 @@ async def test_a_persons_face_is_never_stored(page, app):
     assert (await rows_in(app, "pictures"), await rows_in(app, "vectors")) == (0, 0)
 
 
-async def test_heads_that_were_only_asked_about_expire(page, app, monkeypatch):
+async def test_heads_that_were_only_asked_about_expire(page, app, pass_days):
     asked = await page.one(photos=[chelsea(1)])
     await page.one("/register Chelsea", [chelsea()])
-    await app.delete_expired()
+    await pass_days(29)
     assert await rows_in(app, "pictures") == 2
-    later = time.time() + 31 * SECONDS_A_DAY
-    monkeypatch.setattr(time, "time", lambda: later)
-    await app.delete_expired()
+    await pass_days(2)
     assert await rows_in(app, "pictures") == 1
     assert "expired" in (await page.press(asked, "Find look-alikes")).text
     assert "That is Chelsea" in (await page.one(photos=[chelsea(2)])).text

@@ -1,0 +1,127 @@
+"""What buttons do. Actions wait in the database, so their fields are a storage format."""
+
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, Field, TypeAdapter
+
+from bot.chat.lookalike_actions import LookalikeAction
+from bot.chat.messages import Typing
+from core.permissions import Editors
+
+
+class AboutHead(BaseModel):
+    head: int
+    was: int | None = None
+    """The cat that had the photo, as far as the button's message said."""
+
+
+class GiveHead(AboutHead):
+    kind: Literal["give"] = "give"
+    cat: int | str
+    """An id, or the name of a cat that may be new."""
+    earlier: tuple[int, ...] = ()
+    is_confirmation: bool = True
+
+
+class NameHead(AboutHead):
+    kind: Literal["name"] = "name"
+    is_new: bool = True
+    earlier: tuple[int, ...] = ()
+
+
+class PickCat(AboutHead):
+    kind: Literal["pick"] = "pick"
+    without: int | None = None
+    page: int = 1
+
+
+class WrongCat(AboutHead):
+    kind: Literal["wrong"] = "wrong"
+    cat: int
+
+
+class ShowFace(BaseModel):
+    """For one of many faces, whose buttons would not all fit their message."""
+
+    kind: Literal["face"] = "face"
+    head: int
+    earlier: tuple[int, ...]
+    text: str
+    offers: list[tuple[str, "Action"]]
+
+
+class ShowList(BaseModel):
+    kind: Literal["list"] = "list"
+    of: Literal["cats", "archived", "seen", "history"]
+    page: int = 1
+
+
+class ShowCat(BaseModel):
+    kind: Literal["cat"] = "cat"
+    cat: int
+    page: int = 1
+
+
+class ShowPhoto(BaseModel):
+    kind: Literal["photo"] = "photo"
+    cat: int
+    head: int
+
+
+class RemovePhoto(BaseModel):
+    kind: Literal["remove"] = "remove"
+    cat: int
+    head: int
+
+
+class RunCommand(BaseModel):
+    kind: Literal["command"] = "command"
+    command: str
+    argument: str = ""
+
+
+class Undo(BaseModel):
+    kind: Literal["undo"] = "undo"
+    change: int
+
+
+class Configure(BaseModel):
+    kind: Literal["configure"] = "configure"
+    answers_unasked: bool | None = None
+    editors: Editors | None = None
+
+
+class Erase(BaseModel):
+    kind: Literal["erase"] = "erase"
+    is_everything: bool
+
+
+Action = Annotated[
+    LookalikeAction
+    | GiveHead
+    | NameHead
+    | PickCat
+    | WrongCat
+    | ShowFace
+    | ShowList
+    | ShowCat
+    | ShowPhoto
+    | RemovePhoto
+    | RunCommand
+    | Undo
+    | Configure
+    | Erase,
+    Field(discriminator="kind"),
+]
+ShowFace.model_rebuild()
+STORED_ACTION: TypeAdapter[Action] = TypeAdapter(Action)
+
+
+def typing_for(action: Action) -> Typing | None:
+    match action:
+        case NameHead():
+            return Typing.NAME
+        case Erase(is_everything=is_everything):
+            return Typing.ERASE_EVERYTHING if is_everything else Typing.ERASE_OWN
+        case _:
+            return None

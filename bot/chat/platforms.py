@@ -1,0 +1,36 @@
+"""What the conversation says and does differently at each front door."""
+
+from dataclasses import dataclass
+
+from core import limits
+
+
+@dataclass(frozen=True, slots=True)
+class Platform:
+    file_bytes: int
+    """The largest file that the bot can send and a person can send back."""
+    how_to_answer: str = ""
+    """How someone in a group gets the answer to a question through to the bot."""
+    when_blind: str = ""
+    """For a group whose plain photos don't reach the bot."""
+
+
+TELEGRAM = Platform(
+    file_bytes=20_000_000,
+    how_to_answer="Send it as a reply to this message.",
+    when_blind=(
+        "I can't see plain photos in this group. Reply to a photo with /who and I'll name its cat. "
+        "To let me see them all, make me an admin here. Or whoever runs me can turn off "
+        "privacy mode in BotFather and add me again."
+    ),
+)
+DISCORD = Platform(
+    file_bytes=10_000_000,
+    how_to_answer="Mention me in your message.",
+    when_blind=(
+        "I can't see plain photos in this server. Use /who, mention me with a photo, or choose "
+        "Apps > Which cat? on any message. To let me see them all, whoever runs me can set "
+        "DISCORD_READ_PHOTOS."
+    ),
+)
+PAGE = Platform(file_bytes=limits.PHOTO_BYTES)

@@ -1,0 +1,48 @@
+"""Sends each button's action to its handler."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import replace
+from typing import Any
+
+from bot.chat import actions, cats, corrections, groups, history, privacy, seen, who
+from bot.chat.commands import COMMANDS
+from bot.chat.exchange import Exchange
+from bot.chat.lookalike import press_lookalike
+
+LISTS = {
+    "cats": cats.page_of_cats,
+    "archived": cats.page_of_archived,
+    "seen": seen.page_of_sightings,
+    "history": history.page_of_history,
+}
+
+
+async def press(exchange: Exchange, button: int) -> None:
+    action = await exchange.pressed(button)
+    await HANDLERS.get(type(action), press_lookalike)(exchange, action)
+
+
+async def _show_list(exchange: Exchange, action: actions.ShowList) -> None:
+    await LISTS[action.of](exchange, action)
+
+
+async def _run_command(exchange: Exchange, action: actions.RunCommand) -> None:
+    message = exchange.message.with_command(action.command, action.argument)
+    await COMMANDS[action.command].handle(replace(exchange, message=message))
+
+
+HANDLERS: dict[type, Callable[[Exchange, Any], Awaitable[None]]] = {
+    actions.GiveHead: corrections.give_head,
+    actions.NameHead: corrections.name_head,
+    actions.PickCat: corrections.pick_cat,
+    actions.WrongCat: corrections.wrong_cat,
+    actions.ShowFace: who.show_face,
+    actions.ShowList: _show_list,
+    actions.ShowCat: cats.show_cat,
+    actions.ShowPhoto: cats.show_photo,
+    actions.RemovePhoto: cats.remove_photo,
+    actions.RunCommand: _run_command,
+    actions.Undo: history.undo,
+    actions.Configure: groups.configure,
+    actions.Erase: privacy.erase,
+}

@@ -1,0 +1,65 @@
+"""Matches photos and words to the question that the bot asked their sender."""
+
+import time
+
+from pydantic import BaseModel
+from sqlalchemy.ext.asyncio import AsyncConnection
+
+from bot.chat.messages import Message
+from core.storage import conversations
+from core.storage.conversations import Asked
+
+# A photo sent much later is a new question, and registering it could teach a wrong name.
+SECONDS_A_QUESTION_WAITS = 5 * 60
+
+
+class Question(BaseModel):
+    command: str | None
+    argument: str
+    button: int | None
+    wants_text: bool
+
+
+async def remember(
+    connection: AsyncConnection, asker: Message, prompt: int | None, question: Question
+) -> None:
+    await conversations.ask(connection, _asked(asker), prompt, question.model_dump())
+
+
+async def as_answer(connection: AsyncConnection, message: Message) -> Message:
+    """Gives an answer its question's command or button. Anything else is given back as it is."""
+    asked = _asked(message)
+    is_request = bool(message.command) or message.button is not None
+    question, prompt = (None, None) if is_request else await _question(connection, message)
+    answer = message
+    if question and question.wants_text and _gives_text(message, question, prompt):
+        await conversations.close_question(connection, asked, prompt)
+        argument = f"{question.argument}\n{message.text}".strip()
+        answer = message.with_command(question.command, argument, question.button)
+    elif question and not question.wants_text and message.photos:
+        answer = message.with_command(question.command, question.argument, question.button)
+    if is_request or message.photos or answer is not message:
+        await conversations.move_on(connection, asked)
+    return answer
+
+
+async def _question(
+    connection: AsyncConnection, message: Message
+) -> tuple[Question | None, int | None]:
+    """The one whose prompt the message replies to, with that prompt, or else the latest."""
+    asked, prompt = _asked(message), message.replies_to
+    if prompt and (stored := await conversations.question_at(connection, asked, prompt)):
+        return Question.model_validate(stored), prompt
+    since = time.time() - SECONDS_A_QUESTION_WAITS
+    stored = await conversations.latest_question(connection, asked, since)
+    return Question.model_validate(stored) if stored else None, None
+
+
+def _gives_text(message: Message, question: Question, prompt: int | None) -> bool:
+    """A group's chatter must not become a cat's name, nor a new photo's caption an old one's."""
+    is_meant = bool(prompt or message.is_for_bot)
+    return bool(message.text) and is_meant and not (message.photos and question.button)
+
+
+def _asked(message: Message) -> Asked:
+    return Asked(message.gallery, message.place, message.sender)

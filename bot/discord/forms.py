@@ -1,0 +1,48 @@
+"""The forms in which people upload files and type. Each must be an interaction's first response."""
+
+from collections.abc import Awaitable, Callable, Sequence
+
+import discord
+
+from bot.chat.commands import Files, Typed
+from bot.chat.messages import FIELD_LABELS, Typing
+
+Submit = Callable[
+    [discord.Interaction, Typed, Sequence[discord.Attachment], int | None], Awaitable[None]
+]
+"""The last argument is the button that was pressed."""
+
+# discord.py holds each open form in memory.
+SECONDS_OPEN = 60 * 60
+TITLE = "whichcat"
+LONGEST_TEXT = 200
+
+
+class UploadForm(discord.ui.Modal):
+    def __init__(self, files: Files, typed: Typed, submit: Submit) -> None:
+        super().__init__(title=f"/{typed.command}", timeout=SECONDS_OPEN)
+        self._typed = typed
+        self._submit = submit
+        self._upload = discord.ui.FileUpload["UploadForm"](
+            custom_id="files", min_values=files.least, max_values=files.most
+        )
+        label = f"{files.name.capitalize()}{'s' * (files.most > 1)}"
+        self.add_item(
+            discord.ui.Label(text=label, description=files.description, component=self._upload)
+        )
+
+    async def on_submit(self, interaction: discord.Interaction) -> None:
+        await self._submit(interaction, self._typed, self._upload.values, None)
+
+
+class TextForm(discord.ui.Modal):
+    def __init__(
+        self, typing: Typing, submit: Callable[[discord.Interaction, str], Awaitable[None]]
+    ) -> None:
+        super().__init__(title=TITLE, timeout=SECONDS_OPEN)
+        self._submit = submit
+        self._field = discord.ui.TextInput["TextForm"](custom_id="text", max_length=LONGEST_TEXT)
+        self.add_item(discord.ui.Label(text=FIELD_LABELS[typing], component=self._field))
+
+    async def on_submit(self, interaction: discord.Interaction) -> None:
+        await self._submit(interaction, self._field.value)

@@ -1,0 +1,120 @@
+"""Remembers a chat's answers: which cats were seen, and which strangers keep coming."""
+
+import time
+from dataclasses import dataclass, replace
+
+import numpy as np
+from sqlalchemy.ext.asyncio import AsyncConnection
+
+from core.anchors import ANCHORS, distinct_rows
+from core.embeddings import Embeddings
+from core.naming import Answer, CatHead, Face, Naming
+from core.storage import galleries, sightings
+from core.storage.galleries import Cat
+from core.storage.sightings import LastSeen, Sighting
+from core.vision import Vision
+from core.vote import Candidate, Decision, Roster, Verdict
+from models.runtime import Floats
+
+STRANGERS_COMPARED = 200
+MOST_EARLIER_PHOTOS = 4
+
+
+@dataclass(frozen=True, slots=True)
+class Seen:
+    """A cat's face in a photo, with what the buttons about it need."""
+
+    face: Face
+    cat: CatHead
+    head: int
+    suggested: list[Cat]
+    owner: int | None
+    """The cat in the vote that has this very photo."""
+    seen_at: float
+    earlier: tuple[int, ...] = ()
+    """Kept heads that seem to be the same unknown cat."""
+
+
+class Sightings:
+    def __init__(self, vision: Vision, naming: Naming, embeddings: Embeddings) -> None:
+        self._vision = vision
+        self._naming = naming
+        self._embeddings = embeddings
+        self._database = embeddings.database
+
+    async def record(self, gallery: str, answer: Answer, sender: str) -> list[Seen]:
+        """Keeps the cats' heads outside the gallery, and counts each match as a sighting."""
+        now = time.time()
+        found = []
+        for face in answer.faces:
+            if face.cat:
+                head = await self._naming.keep(gallery, face.cat, sender)
+                async with self._database.writing() as connection:
+                    seen = await _note(connection, gallery, face, face.cat, head, now)
+                if seen.face.decision.verdict is Verdict.UNKNOWN:
+                    seen = replace(seen, earlier=await self._earlier_heads(gallery, seen))
+                found.append(seen)
+        return found
+
+    async def last_seen(self, gallery: str) -> list[LastSeen]:
+        async with self._database.reading() as connection:
+            return await sightings.last_seen(connection, gallery)
+
+    async def _earlier_heads(self, gallery: str, seen: Seen) -> tuple[int, ...]:
+        async with self._database.reading() as connection:
+            dates = await sightings.unnamed_heads(connection, gallery, STRANGERS_COMPARED)
+        # The heads of one photo share their date, and are different cats.
+        others = await self._embeddings.of([head for head in dates if dates[head] != seen.seen_at])
+        return await self._embeddings.worker.run(self._same_cat, seen.cat.vector, others)
+
+    def _same_cat(self, vector: Floats, others: dict[int, Floats]) -> tuple[int, ...]:
+        """Each other head is put to the vote as a cat with one photo."""
+        rules, heads = self._vision.rules, list(others)
+        points = self._vision.metric.place(np.stack([vector, *others.values()]))
+        rows = distinct_rows(points.vectors, rules.near_copy)[1:]
+        roster = Roster({str(heads[row - 1]): points[[row]] for row in rows}, rules)
+        (decision,) = roster.decide_each(points[:1])
+        same = [int(candidate.name) for candidate in decision.candidates if candidate.passes]
+        return tuple(same[:MOST_EARLIER_PHOTOS])
+
+
+async def _note(
+    connection: AsyncConnection, gallery: str, face: Face, cat: CatHead, head_id: int, now: float
+) -> Seen:
+    head = await galleries.get_head(connection, gallery, head_id)
+    sighting = await sightings.note(connection, gallery, head.digest, now)
+    owner = await _voting_cat(connection, gallery, head.cat_name) if head.cat_name else None
+    if owner:
+        decision, suggested = _as_registered(face.decision, owner), [owner]
+        cat = replace(cat, flaw=None)
+    else:
+        decision, suggested = await _without_denied(connection, gallery, face.decision, sighting)
+    if decision.name and sighting.denied_cat_id != suggested[0].id:
+        await sightings.count_match(connection, sighting, suggested[0].id)
+    corrected = Face(face.head, decision, cat)
+    return Seen(corrected, cat, head_id, suggested, owner.id if owner else None, sighting.seen_at)
+
+
+def _as_registered(decision: Decision, owner: Cat) -> Decision:
+    """A person has said which cat this very photo shows, and the vote must not contradict them."""
+    if decision.name == owner.name:
+        return decision
+    anchors = min(owner.photos, ANCHORS)
+    return Decision(Verdict.MATCH, suggested=(Candidate(owner.name, 0, anchors, anchors),))
+
+
+async def _without_denied(
+    connection: AsyncConnection, gallery: str, decision: Decision, sighting: Sighting
+) -> tuple[Decision, list[Cat]]:
+    left: dict[Candidate, Cat] = {}
+    for candidate in decision.suggested:
+        cat = await _voting_cat(connection, gallery, candidate.name)
+        if cat and cat.id != sighting.denied_cat_id:
+            left[candidate] = cat
+    verdict = decision.verdict if left else Verdict.UNKNOWN
+    return replace(decision, verdict=verdict, suggested=tuple(left)), list(left.values())
+
+
+async def _voting_cat(connection: AsyncConnection, gallery: str, name: str) -> Cat | None:
+    cat = await galleries.find_cat(connection, gallery, name)
+    return cat if cat and not cat.is_archived else None

@@ -1,0 +1,107 @@
+"""Queries on what happens to a gallery's chat: it removes the bot, comes back, or changes id."""
+
+import time
+
+from sqlalchemy import delete, select, update
+from sqlalchemy.ext.asyncio import AsyncConnection
+
+from core.storage.galleries import HAS_PHOTOS, find_gallery, mark_changed
+from core.storage.pictures import delete_pictures
+from core.storage.tables import (
+    album_parts,
+    buttons,
+    cats,
+    changes,
+    galleries,
+    heads,
+    questions,
+    sightings,
+)
+
+
+async def current_key(connection: AsyncConnection, key: str) -> str:
+    """Messages from before a move can still be waiting, and their buttons can still be pressed."""
+    moved = await connection.scalar(select(galleries.c.key).where(galleries.c.former_key == key))
+    return str(moved or key)
+
+
+async def mark_left(connection: AsyncConnection, key: str) -> None:
+    await connection.execute(
+        update(galleries).where(galleries.c.key == key).values(left_at=time.time())
+    )
+
+
+async def mark_present(connection: AsyncConnection, key: str) -> None:
+    await connection.execute(
+        update(galleries)
+        .where(galleries.c.key == key, galleries.c.left_at.is_not(None))
+        .values(left_at=None)
+    )
+
+
+async def move_gallery(connection: AsyncConnection, old_key: str, new_key: str) -> None:
+    """Takes in whatever the new key has already. A second call does nothing."""
+    if not (gallery_id := await find_gallery(connection, old_key)):
+        return
+    if newer_id := await find_gallery(connection, new_key):
+        if await current_key(connection, old_key) == new_key:
+            # The gallery has moved, and this is what a message under way left behind.
+            gallery_id, newer_id = newer_id, gallery_id
+        await _absorb(connection, gallery_id, newer_id)
+    await connection.execute(
+        update(galleries)
+        .where(galleries.c.id == gallery_id)
+        .values(key=new_key, former_key=old_key, left_at=None)
+    )
+    for table in (questions, album_parts):
+        await connection.execute(
+            update(table).where(table.c.gallery == old_key).values(gallery=new_key)
+        )
+
+
+async def _absorb(connection: AsyncConnection, gallery_id: int, other_id: int) -> None:
+    await _merge_namesakes(connection, gallery_id, other_id)
+    await _drop_shared_heads(connection, gallery_id, other_id)
+    counted = select(sightings.c.digest).where(sightings.c.gallery_id == gallery_id)
+    await connection.execute(
+        delete(sightings).where(sightings.c.gallery_id == other_id, sightings.c.digest.in_(counted))
+    )
+    for table in (cats, heads, sightings, changes, buttons):
+        await connection.execute(
+            update(table).where(table.c.gallery_id == other_id).values(gallery_id=gallery_id)
+        )
+    await connection.execute(delete(galleries).where(galleries.c.id == other_id))
+    await connection.execute(
+        update(cats).where(cats.c.gallery_id == gallery_id, ~HAS_PHOTOS).values(name_key=None)
+    )
+    await mark_changed(connection, gallery_id)
+
+
+async def _merge_namesakes(connection: AsyncConnection, gallery_id: int, other_id: int) -> None:
+    other = cats.alias()
+    pairs = select(cats.c.id, other.c.id).where(
+        cats.c.gallery_id == gallery_id,
+        other.c.gallery_id == other_id,
+        cats.c.name_key == other.c.name_key,
+    )
+    for kept, namesake in (await connection.execute(pairs)).all():
+        for table in (heads, sightings):
+            await connection.execute(
+                update(table).where(table.c.cat_id == namesake).values(cat_id=kept)
+            )
+        await connection.execute(update(cats).where(cats.c.id == namesake).values(name_key=None))
+
+
+async def _drop_shared_heads(connection: AsyncConnection, gallery_id: int, other_id: int) -> None:
+    """Of two copies of a head, one that a cat has stays."""
+    other = heads.alias()
+    pairs = select(heads.c.picture_id, heads.c.cat_id, other.c.picture_id, other.c.cat_id).where(
+        heads.c.gallery_id == gallery_id,
+        other.c.gallery_id == other_id,
+        heads.c.digest == other.c.digest,
+    )
+    spare = [
+        own if other_cat and not own_cat else copy
+        for own, own_cat, copy, other_cat in await connection.execute(pairs)
+    ]
+    await delete_pictures(connection, spare)

@@ -1,0 +1,184 @@
+"""The one way to change a gallery: it checks the person, keeps the limits and writes the journal.
+
+An edit deletes nothing. A photo that leaves its cat becomes an unclaimed head, and a cat without
+photos gives up its name. Both stay as long as the journal that can bring them back.
+"""
+
+import time
+from collections import defaultdict
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from dataclasses import asdict
+from typing import Any
+
+from sqlalchemy import ColumnElement, Table, func, insert, select, update
+from sqlalchemy.ext.asyncio import AsyncConnection
+
+from core import limits
+from core.errors import CatFullError, GalleryFullError, NameTakenError
+from core.names import name_key
+from core.permissions import GallerySettings
+from core.storage.changes import Change, Step, record
+from core.storage.database import Database
+from core.storage.galleries import (
+    IS_REGISTERED,
+    PHOTO_COUNT,
+    Cat,
+    StoredHead,
+    ensure_gallery,
+    find_cat,
+    get_cat,
+    mark_changed,
+)
+from core.storage.settings import settings_of
+from core.storage.sightings import IS_COUNTED
+from core.storage.tables import cats, galleries, heads, sightings
+
+JOURNALLED = {table.name: table for table in (galleries, cats, heads, sightings)}
+
+
+class Edit:
+    def __init__(
+        self, connection: AsyncConnection, change: Change, gallery_id: int, now: GallerySettings
+    ) -> None:
+        self.connection = connection
+        self.change = change
+        self.gallery = change.gallery
+        self.gallery_id = gallery_id
+        self.settings = now
+        self._steps: list[Step] = []
+        self._changed_cats: set[int] = set()
+        self._grown_cats: set[int] = set()
+
+    @property
+    def has_changes(self) -> bool:
+        return bool(self._steps)
+
+    def require_keeper_of(self, cat: Cat) -> None:
+        self.change.actor.require_keeper(self.settings, cat.name, cat.registered_by)
+
+    async def add_cat(self, name: str, registrant: str | None) -> Cat:
+        await self._require_room_for_a_cat()
+        row = {"name": name, "name_key": name_key(name), "registered_by": registrant}
+        added = await self.connection.execute(
+            insert(cats).returning(cats.c.id), row | {"gallery_id": self.gallery_id}
+        )
+        self._changed_cats.add(cat_id := added.scalar_one())
+        return Cat(cat_id, name, 0, registrant, is_archived=False)
+
+    async def give(self, head: StoredHead, cat: Cat, *, is_confirmed: bool = False) -> None:
+        """Taking a photo from another cat is removing it there, and its sighting goes along."""
+        this = heads.c.picture_id == head.id
+        if head.cat_id is None:
+            await self._set(heads, this, cat_id=cat.id, is_confirmed=is_confirmed)
+        else:
+            self.require_keeper_of(await get_cat(self.connection, self.gallery, head.cat_id))
+            await self._set(heads, this, cat_id=cat.id)
+            await self._set(sightings, *_sighting_of(head, head.cat_id), cat_id=cat.id)
+
+    async def release(self, head_id: int) -> None:
+        await self._set(heads, heads.c.picture_id == head_id, cat_id=None)
+
+    async def forget(self, cat: Cat) -> None:
+        await self._set(heads, heads.c.cat_id == cat.id, cat_id=None)
+
+    async def merge(self, cat: Cat, into: Cat) -> None:
+        for table in (heads, sightings):
+            await self._set(table, table.c.cat_id == cat.id, cat_id=into.id)
+
+    async def rename(self, cat: Cat, name: str) -> None:
+        await self._set(cats, cats.c.id == cat.id, name=name)
+
+    async def set_archived(self, cat: Cat, is_archived: bool) -> None:
+        await self._set(cats, cats.c.id == cat.id, is_archived=is_archived)
+
+    async def count_sighting(self, digest: str, cat: Cat, *, unless_counted: bool = False) -> None:
+        only = [~IS_COUNTED] if unless_counted else []
+        await self._set(sightings, sightings.c.digest == digest, *only, cat_id=cat.id)
+
+    async def withdraw_sighting(self, head: StoredHead, cat: Cat) -> None:
+        await self._set(sightings, *_sighting_of(head, cat.id), cat_id=None, denied_cat_id=cat.id)
+
+    async def set_settings(self, wanted: GallerySettings) -> None:
+        self.change.actor.require_admin()
+        for column, value in asdict(wanted).items():
+            await self._set(galleries, **{column: value})
+
+    async def reverse(self, step: Step) -> None:
+        """Leaves alone the rows that a later change has altered."""
+        table = JOURNALLED[step.table]
+        if table is galleries:
+            self.change.actor.require_admin()
+        unaltered = [table.c[column] == value for column, value in step.after.items()]
+        await self._set(table, _id_of(table).in_(step.ids), *unaltered, **step.before)
+
+    async def finish(self) -> None:
+        if self._changed_cats:
+            await self._settle_cats()
+            await mark_changed(self.connection, self.gallery_id, cats.c.id.in_(self._changed_cats))
+        if self._steps:
+            await record(self.connection, self.gallery_id, self.change, self._steps)
+
+    async def _set(self, table: Table, *only: ColumnElement[bool], **after: Any) -> None:
+        here = (table.c.id if table is galleries else table.c.gallery_id) == self.gallery_id
+        rows = await self.connection.execute(
+            select(_id_of(table), *(table.c[column] for column in after)).where(here, *only)
+        )
+        ids_by_values: dict[tuple[Any, ...], list[int]] = defaultdict(list)
+        for row_id, *values in rows:
+            ids_by_values[tuple(values)].append(row_id)
+        ids_by_values.pop(tuple(after.values()), None)
+
+        kept = {} if table is galleries else {"kept_at": time.time()}
+        for old_values, ids in ids_by_values.items():
+            before = dict(zip(after, old_values, strict=True))
+            await self.connection.execute(
+                update(table).where(_id_of(table).in_(ids)).values(after | kept)
+            )
+            self._steps.append(Step(table.name, ids, before, after))
+            if table is cats:
+                self._changed_cats.update(ids)
+            elif table is heads:
+                self._changed_cats.update(filter(None, [before["cat_id"], after["cat_id"]]))
+                self._grown_cats.update(filter(None, [after["cat_id"]]))
+
+    async def _settle_cats(self) -> None:
+        """A cat holds its name while it has a photo. The emptied go first, to free theirs."""
+        query = select(cats, PHOTO_COUNT).where(cats.c.id.in_(self._changed_cats))
+        for cat in (await self.connection.execute(query.order_by(PHOTO_COUNT))).all():
+            if cat.id in self._grown_cats and cat.photos > limits.PHOTOS_OF_CAT:
+                raise CatFullError
+            key = name_key(cat.name) if cat.photos else None
+            if key == cat.name_key:
+                continue
+            if key and (holder := await find_cat(self.connection, self.gallery, cat.name)):
+                raise NameTakenError(holder.name)
+            if cat.name_key is None:
+                await self._require_room_for_a_cat()
+            await self.connection.execute(
+                update(cats).where(cats.c.id == cat.id).values(name_key=key)
+            )
+
+    async def _require_room_for_a_cat(self) -> None:
+        count = select(func.count()).where(cats.c.gallery_id == self.gallery_id, IS_REGISTERED)
+        if (await self.connection.execute(count)).scalar_one() >= limits.CATS_IN_GALLERY:
+            raise GalleryFullError
+
+
+@asynccontextmanager
+async def editing(database: Database, change: Change) -> AsyncIterator[Edit]:
+    """One transaction, which an error rolls back whole."""
+    async with database.writing() as connection:
+        settings = await settings_of(connection, change.gallery)
+        change.actor.require_contributor(settings)
+        edit = Edit(connection, change, await ensure_gallery(connection, change.gallery), settings)
+        yield edit
+        await edit.finish()
+
+
+def _id_of(table: Table) -> ColumnElement[int]:
+    return table.c.picture_id if table is heads else table.c.id
+
+
+def _sighting_of(head: StoredHead, cat_id: int) -> list[ColumnElement[bool]]:
+    return [sightings.c.digest == head.digest, sightings.c.cat_id == cat_id]

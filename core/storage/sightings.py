@@ -1,0 +1,78 @@
+"""Queries on when heads were asked about, and which cats they were."""
+
+import time
+from dataclasses import dataclass
+
+from sqlalchemy import and_, func, insert, select, update
+from sqlalchemy.ext.asyncio import AsyncConnection
+
+from core.storage.galleries import IS_PRESENT, IS_REGISTERED, ensure_gallery, in_gallery
+from core.storage.tables import cats, heads, sightings
+
+IS_COUNTED = select(cats.c.id).where(cats.c.id == sightings.c.cat_id, IS_REGISTERED).exists()
+
+
+@dataclass(frozen=True, slots=True)
+class Sighting:
+    id: int
+    seen_at: float
+    cat_id: int | None
+    denied_cat_id: int | None
+
+
+@dataclass(frozen=True, slots=True)
+class LastSeen:
+    name: str
+    seen_at: float | None
+    times: int
+
+
+async def note(connection: AsyncConnection, key: str, digest: str, seen_at: float) -> Sighting:
+    """A head that is asked about again keeps its first date."""
+    columns = sightings.c.id, sightings.c.seen_at, sightings.c.cat_id, sightings.c.denied_cat_id
+    gallery_id = await ensure_gallery(connection, key)
+    known = await connection.execute(
+        update(sightings)
+        .where(sightings.c.gallery_id == gallery_id, sightings.c.digest == digest)
+        .values(kept_at=time.time())
+        .returning(*columns)
+    )
+    if row := known.first():
+        return Sighting(*row)
+    new = {"gallery_id": gallery_id, "digest": digest, "seen_at": seen_at}
+    return Sighting(*(await connection.execute(insert(sightings).returning(*columns), new)).one())
+
+
+async def count_match(connection: AsyncConnection, sighting: Sighting, cat_id: int) -> None:
+    """Unless it counts for a cat already."""
+    await connection.execute(
+        update(sightings).where(sightings.c.id == sighting.id, ~IS_COUNTED).values(cat_id=cat_id)
+    )
+
+
+async def unnamed_heads(connection: AsyncConnection, key: str, most: int) -> dict[int, float]:
+    """The newest heads that were asked about and never named, with their dates."""
+    same_head = and_(
+        heads.c.gallery_id == sightings.c.gallery_id, heads.c.digest == sightings.c.digest
+    )
+    query = (
+        select(heads.c.picture_id, sightings.c.seen_at)
+        .select_from(sightings.join(heads, same_head))
+        .where(in_gallery(sightings.c.gallery_id, key))
+        .where(sightings.c.cat_id.is_(None), heads.c.cat_id.is_(None))
+        .order_by(sightings.c.seen_at.desc())
+    )
+    return {row.picture_id: row.seen_at for row in await connection.execute(query.limit(most))}
+
+
+async def last_seen(connection: AsyncConnection, key: str) -> list[LastSeen]:
+    """Longest missing first."""
+    latest = func.max(sightings.c.seen_at)
+    query = (
+        select(cats.c.name, latest, func.count(sightings.c.id))
+        .select_from(cats.outerjoin(sightings, sightings.c.cat_id == cats.c.id))
+        .where(in_gallery(cats.c.gallery_id, key), IS_PRESENT)
+        .group_by(cats.c.id)
+        .order_by(latest.nulls_first(), cats.c.name_key)
+    )
+    return [LastSeen(*row) for row in await connection.execute(query)]

@@ -1,0 +1,125 @@
+"""Saves a gallery as zips: a folder of pictures for each cat, and a manifest."""
+
+import asyncio
+import math
+import re
+import zipfile
+from dataclasses import dataclass, field
+from typing import BinaryIO
+
+from core import limits
+from core.errors import NothingToExportError
+from core.files import is_clutter
+from core.names import name_key
+from core.permissions import GallerySettings
+from core.storage.database import Database
+from core.storage.pictures import load_jpegs
+from core.storage.settings import settings_of
+from core.storage.snapshot import CatRecord, PhotoRecord, cat_records
+from core.transfer.manifest import MANIFEST, Manifest, SavedCat, SavedPhoto
+
+NOT_IN_FILE_NAMES = re.compile(r'[<>:"/\\|?*]|^[. ]|[. ]$')
+WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)
+FOLDER_NAME_BYTES = 200
+# Upper bounds on what the zip's headers and the manifest add.
+BYTES_A_PHOTO = 1_500
+BYTES_A_SIGHTING = 100
+
+
+@dataclass(slots=True)
+class _Share:
+    """The photos of one cat that are in one part, by file name."""
+
+    record: CatRecord
+    has_sightings: bool
+    photos: dict[str, PhotoRecord] = field(default_factory=dict)
+
+
+@dataclass(slots=True)
+class Part:
+    """Can be imported alone, and in any order with the others."""
+
+    settings: GallerySettings
+    shares: list[_Share] = field(default_factory=list)
+    photos: int = 0
+    size: int = BYTES_A_PHOTO
+
+
+class Exporter:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    async def plan(self, gallery: str, part_bytes: int | None = None) -> list[Part]:
+        """With a size, each part is one that a chat can carry and import. Without, there is one."""
+        async with self._database.reading() as connection:
+            settings = await settings_of(connection, gallery)
+            records = await cat_records(connection, gallery)
+        if not records:
+            raise NothingToExportError
+        most_photos = limits.PHOTOS_IN_CHAT_ZIP if part_bytes else math.inf
+        parts = [part := Part(settings)]
+        folders = folder_names([record.cat.name for record in records])
+        for record, folder in zip(records, folders, strict=True):
+            for number, photo in enumerate(record.photos, 1):
+                sightings = len(record.sightings) if number == 1 else 0
+                size = photo.size + BYTES_A_PHOTO + sightings * BYTES_A_SIGHTING
+                is_full = part.size + size > (part_bytes or math.inf) or part.photos >= most_photos
+                if part.photos and is_full:
+                    parts.append(part := Part(settings))
+                if number == 1 or not part.shares:
+                    part.shares.append(_Share(record, has_sightings=number == 1))
+                part.shares[-1].photos[f"{folder}/{number:03}.jpg"] = photo
+                part.photos += 1
+                part.size += size
+        return parts
+
+    async def write(self, part: Part, file: BinaryIO) -> None:
+        """Holds one cat's pictures at a time."""
+        cats = []
+        with zipfile.ZipFile(file, "w") as archive:
+            for share in part.shares:
+                async with self._database.reading() as connection:
+                    jpegs = await load_jpegs(connection, [p.id for p in share.photos.values()])
+                # Someone may have had their photos deleted since the plan was made.
+                photos = {name: p for name, p in share.photos.items() if p.id in jpegs}
+                for name, photo in photos.items():
+                    await asyncio.to_thread(archive.writestr, name, jpegs[photo.id])
+                cats.append(_saved(share, photos))
+            manifest = Manifest(settings=part.settings, cats=cats)
+            archive.writestr(MANIFEST, manifest.model_dump_json(indent=1))
+
+
+def folder_names(names: list[str]) -> list[str]:
+    """Valid and different on every file system. The manifest has the true names."""
+    folders: dict[str, str] = {}
+    last_number: dict[str, int] = {}
+    for name in names:
+        short = name.encode()[:FOLDER_NAME_BYTES].decode(errors="ignore")
+        safe = NOT_IN_FILE_NAMES.sub("_", short)
+        if is_clutter(safe) or WINDOWS_DEVICE.fullmatch(safe) or name_key(safe) == MANIFEST:
+            safe = f"_{safe}"
+        folder = safe
+        while name_key(folder) in folders:
+            last_number[safe] = last_number.get(safe, 1) + 1
+            folder = f"{safe} ({last_number[safe]})"
+        folders[name_key(folder)] = folder
+    return list(folders.values())
+
+
+def _saved(share: _Share, photos: dict[str, PhotoRecord]) -> SavedCat:
+    cat = share.record.cat
+    return SavedCat(
+        name=cat.name,
+        registered_by=cat.registered_by,
+        is_archived=cat.is_archived,
+        photos=[
+            SavedPhoto(
+                file=file,
+                added_by=photo.added_by,
+                added_at=photo.added_at,
+                is_confirmed=photo.is_confirmed,
+            )
+            for file, photo in photos.items()
+        ],
+        sightings=share.record.sightings if share.has_sightings else {},
+    )

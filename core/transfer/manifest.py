@@ -1,0 +1,52 @@
+"""What an export says about its pictures. The fields are a file format."""
+
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from core import limits
+from core.errors import BrokenManifestError
+from core.permissions import GallerySettings
+
+MANIFEST = "manifest.json"
+MARKER = b'"whichcat_export"'
+
+Person = Annotated[str, Field(max_length=100, pattern=r"^[ -~]*$")] | None
+Moment = Annotated[float, Field(gt=0)]
+"""Seconds since 1970."""
+Digest = Annotated[str, Field(pattern=r"^[0-9a-f]{64}$")]
+
+
+class _Section(BaseModel):
+    model_config = ConfigDict(allow_inf_nan=False)
+
+
+class SavedPhoto(_Section):
+    file: str
+    added_by: Person
+    added_at: Moment
+    is_confirmed: bool
+
+
+class SavedCat(_Section):
+    name: str
+    registered_by: Person
+    is_archived: bool
+    photos: list[SavedPhoto]
+    sightings: dict[Digest, Moment]
+
+
+class Manifest(_Section):
+    whichcat_export: Literal[1] = 1
+    settings: GallerySettings
+    cats: list[SavedCat] = Field(max_length=limits.CATS_IN_GALLERY)
+
+
+def read_manifest(file: bytes) -> Manifest | None:
+    """None for another program's file of the same name."""
+    if MARKER not in file:
+        return None
+    try:
+        return Manifest.model_validate_json(file)
+    except ValidationError as error:
+        raise BrokenManifestError from error

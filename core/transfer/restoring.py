@@ -1,0 +1,97 @@
+"""Puts one exported cat back. It detects nothing, and leaves what the gallery has as it is."""
+
+import time
+from collections.abc import Sequence
+
+from core import limits
+from core.doubts import RegisteredAs
+from core.embeddings import Embeddings
+from core.errors import CatFullError, DamagedPhotoError, PhotoError, UnreadableFileError
+from core.files import PhotoSource
+from core.names import clean_name
+from core.photos import decode, from_jpeg, to_jpeg
+from core.registration import Added, AlreadyThere, Doubted, Outcome, Registration
+from core.storage import galleries, sightings
+from core.storage.changes import Change
+from core.storage.edit import Edit, editing
+from core.storage.galleries import Cat
+from core.storage.pictures import Space
+from core.transfer.manifest import SavedCat, SavedPhoto
+from models.portraits import LARGEST_SIDE
+from models.runtime import Floats
+
+Portrait = tuple[bytes, Floats]
+JPEG_START = b"\xff\xd8"
+PLAIN_JPEG_FIELDS = {"jfif", "jfif_version", "jfif_unit", "jfif_density"}
+# Noise at the highest quality takes less.
+LARGEST_PORTRAIT_BYTES = 5 * LARGEST_SIDE**2
+
+
+async def restore_cat(
+    embeddings: Embeddings,
+    change: Change,
+    saved: SavedCat,
+    sources: Sequence[PhotoSource | None],
+) -> Registration:
+    name = clean_name(saved.name)
+    portraits = [await _load(embeddings, source) for source in sources[: limits.PHOTOS_OF_CAT]]
+    async with editing(embeddings.database, change) as edit:
+        cat = await galleries.find_cat(edit.connection, edit.gallery, name)
+        if cat is None:
+            cat = await edit.add_cat(name, saved.registered_by)
+            await edit.set_archived(cat, saved.is_archived)
+        outcomes = [
+            portrait
+            if isinstance(portrait, PhotoError)
+            else await _store(edit, cat, photo, portrait, embeddings.space)
+            for photo, portrait in zip(saved.photos, portraits, strict=False)
+        ]
+        outcomes += [CatFullError()] * (len(sources) - len(outcomes))
+        for digest, seen_at in saved.sightings.items():
+            known = await sightings.note(edit.connection, edit.gallery, digest, _by_now(seen_at))
+            if known.cat_id != cat.id and known.denied_cat_id != cat.id:
+                await edit.count_sighting(digest, cat, unless_counted=True)
+    return Registration(cat.name, cat.photos + outcomes.count(Added()), outcomes)
+
+
+async def _load(embeddings: Embeddings, source: PhotoSource | None) -> Portrait | PhotoError:
+    if source is None:
+        return UnreadableFileError("it is missing from the export")
+    try:
+        jpeg = await embeddings.worker.run(_as_portrait, await source())
+    except PhotoError as error:
+        return error.alone()
+    return jpeg, await embeddings.worker.run(embeddings.embed, jpeg)
+
+
+def _as_portrait(file: bytes) -> bytes:
+    """An untouched file keeps its bytes, which identify it. One that has gained Exif loses it."""
+    photo = decode(file)
+    width, height = photo.original_size
+    if width != height or width > LARGEST_SIDE or len(file) > LARGEST_PORTRAIT_BYTES:
+        raise DamagedPhotoError
+    if file.startswith(JPEG_START):
+        image = from_jpeg(file)
+        if image.mode == "RGB" and image.info.keys() <= PLAIN_JPEG_FIELDS:
+            return file
+    return to_jpeg(photo.pixels)
+
+
+async def _store(
+    edit: Edit, cat: Cat, photo: SavedPhoto, portrait: Portrait, space: Space
+) -> Outcome:
+    jpeg, vector = portrait
+    head = await galleries.keep_head(
+        edit.connection, edit.gallery, jpeg, space, vector, photo.added_by, _by_now(photo.added_at)
+    )
+    if head.cat_name:
+        return AlreadyThere() if head.cat_id == cat.id else Doubted(RegisteredAs(head.cat_name), {})
+    now = await galleries.get_cat(edit.connection, edit.gallery, cat.id)
+    if now.photos >= limits.PHOTOS_OF_CAT:
+        return CatFullError()
+    await edit.give(head, cat, is_confirmed=photo.is_confirmed)
+    return Added()
+
+
+def _by_now(moment: float) -> float:
+    return min(moment, time.time())

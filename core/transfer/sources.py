@@ -1,0 +1,130 @@
+"""The files of a folder or a zip, by their paths within it. Nothing is unpacked onto the disk."""
+
+import asyncio
+import io
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path, PurePosixPath
+
+from core import limits
+from core.errors import (
+    FileTooLargeError,
+    NotAZipError,
+    UnreadableFileError,
+    ZipTooFullError,
+    ZipUnpacksTooLargeError,
+)
+from core.files import PhotoSource, files_in, is_clutter, may_be_photo, source_of
+from core.transfer.manifest import MANIFEST
+
+Files = dict[PurePosixPath, PhotoSource]
+
+HAS_PASSWORD = 1 << 0
+HAS_UTF8_NAME = 1 << 11
+ENTRY_SIGNATURE = b"PK\x01\x02"
+# Folders, and what a Mac adds to each file.
+ENTRIES_A_PHOTO = 10
+ZIP_FAULTS = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, ValueError)
+
+
+def is_zip(file: bytes) -> bool:
+    return file.startswith(b"PK\x03\x04")
+
+
+def files_of_folder(folder: Path) -> Files:
+    # A large gallery's manifest is over the limit for a photo.
+    return {
+        PurePosixPath(*path.relative_to(folder).parts): (
+            partial(asyncio.to_thread, path.read_bytes)
+            if path.name == MANIFEST
+            else source_of(path)
+        )
+        for path in files_in(folder)
+        if _is_wanted(path.name)
+    }
+
+
+@contextmanager
+def files_of_zip(path: Path) -> Iterator[Files]:
+    try:
+        archive = _open(path)
+    except OSError as error:
+        raise UnreadableFileError(error.strerror or "unknown cause") from error
+    with archive:
+        yield _files(archive, path.stat().st_size)
+
+
+def files_of_upload(file: bytes) -> Files:
+    """For a zip from a chat, which has a limit on its photos."""
+    # Listing a million entries would itself take seconds and most of a small host's memory.
+    if file.count(ENTRY_SIGNATURE) > ENTRIES_A_PHOTO * limits.PHOTOS_IN_CHAT_ZIP:
+        raise ZipTooFullError
+    files = _files(_open(io.BytesIO(file)), len(file))
+    if sum(path.name != MANIFEST for path in files) > limits.PHOTOS_IN_CHAT_ZIP:
+        raise ZipTooFullError
+    return files
+
+
+def _open(source: Path | io.BytesIO) -> zipfile.ZipFile:
+    try:
+        return zipfile.ZipFile(source)
+    except ZIP_FAULTS as error:
+        raise NotAZipError from error
+
+
+def _files(archive: zipfile.ZipFile, size: int) -> Files:
+    entries = {
+        path: entry
+        for entry in archive.infolist()
+        if (path := _path_of(entry))
+        and not any(map(is_clutter, path.parts))
+        and _is_wanted(path.name)
+    }
+    unpacked = sum(entry.file_size for entry in entries.values())
+    if unpacked > max(limits.ZIP_GROWTH * size, limits.SMALL_ZIP_UNPACKED_BYTES):
+        raise ZipUnpacksTooLargeError
+    # A manifest may be as large as the zip that it describes, but no larger than that.
+    return {
+        path: partial(
+            asyncio.to_thread,
+            _read,
+            archive,
+            entries[path],
+            max(size, limits.PHOTO_BYTES) if path.name == MANIFEST else limits.PHOTO_BYTES,
+        )
+        for path in sorted(entries)
+    }
+
+
+def _is_wanted(name: str) -> bool:
+    return name == MANIFEST or may_be_photo(name)
+
+
+def _path_of(entry: zipfile.ZipInfo) -> PurePosixPath | None:
+    """None for a folder."""
+    name = entry.filename
+    if not entry.flag_bits & HAS_UTF8_NAME:
+        # A Mac writes UTF-8 without saying so, and `zipfile` then reads it as the DOS code page.
+        as_utf8 = name.encode("cp437", "replace").decode(errors="replace")
+        name = name if {"\ufffd", "?"} & (set(as_utf8) - set(name)) else as_utf8
+    name = name.replace("\\", "/").lstrip("/")
+    path = PurePosixPath(name)
+    return path if path.name and not name.endswith("/") else None
+
+
+def _read(archive: zipfile.ZipFile, entry: zipfile.ZipInfo, limit: int) -> bytes:
+    if entry.file_size > limit:
+        raise FileTooLargeError(limit)
+    if entry.flag_bits & HAS_PASSWORD:
+        raise UnreadableFileError("the zip has a password")
+    # With any other method, `zipfile` unpacks without a bound before it looks at the size.
+    if entry.compress_type not in {zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED}:
+        raise UnreadableFileError("the zip uses an unusual compression")
+    try:
+        with archive.open(entry) as stream:
+            return stream.read(entry.file_size + 1)
+    except (*ZIP_FAULTS, OSError) as error:
+        raise UnreadableFileError("the zip is damaged") from error

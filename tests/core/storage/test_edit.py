@@ -1,0 +1,108 @@
+"""Rules that hold after any sequence of changes."""
+
+import random
+from contextlib import suppress
+
+import numpy as np
+import pytest
+
+from core.corrections import Claim
+from core.errors import NothingToUndoError, WhichcatError
+from core.permissions import HOST, Editors, GallerySettings
+from core.storage import chats, galleries, sightings
+from core.storage.pictures import Space
+from core.storage.snapshot import cat_records
+from models.metric import unit
+
+NAMES = ["Tom", "tom", "Luna", "Mochi"]
+
+
+async def kept_heads(app, gallery, number):
+    space = Space("naming", app.vision.model.embedder_id)
+    vectors = unit(
+        np.random.default_rng(0).normal(size=(number, app.vision.metric.background.shape[1]))
+    )
+    async with app.database.writing() as connection:
+        heads = [
+            await galleries.keep_head(connection, gallery, bytes([row]), space, vector, None)
+            for row, vector in enumerate(vectors)
+        ]
+        for head in heads:
+            await sightings.note(connection, gallery, head.digest, 1.0)
+    return [head.id for head in heads]
+
+
+async def state(app):
+    async with app.database.reading() as connection:
+        records = await cat_records(connection, "home")
+    assert all(record.photos for record in records)
+    voting = sorted(record.cat.name for record in records if not record.cat.is_archived)
+    assert sorted((await app.naming.rosters.get("home")).names) == voting
+    return records
+
+
+async def random_change(app, heads, dice):
+    keeper, head, name = app.keeper, dice.choice(heads), dice.choice(NAMES)
+    changes = [lambda: app.corrections.claim("home", HOST, Claim(head, name))] * 3
+    if cats := await keeper.all_cats("home"):
+        cat, other = dice.choice(cats), dice.choice(cats)
+        own = dice.choice(await keeper.heads(cat))
+        changes += [
+            lambda: app.corrections.claim("home", HOST, Claim(own, name, was=cat.id)),
+            lambda: app.corrections.deny("home", HOST, own, cat),
+            lambda: keeper.rename("home", HOST, cat, name),
+            lambda: keeper.merge("home", HOST, cat, other),
+            lambda: keeper.forget("home", HOST, cat),
+            lambda: keeper.archive("home", HOST, cat, not cat.is_archived),
+            lambda: keeper.remove_photo("home", HOST, cat, own),
+        ]
+    with suppress(WhichcatError):
+        await dice.choice(changes)()
+
+
+@pytest.mark.parametrize("seed", range(3))
+async def test_undo_walks_back_through_every_state(app, seed):
+    dice, heads = random.Random(seed), await kept_heads(app, "home", 8)
+    states = [await state(app)]
+    for _ in range(40):
+        await random_change(app, heads, dice)
+        if len(await app.history.standing("home")) == len(states):
+            states.append(await state(app))
+        assert await state(app) == states[-1]
+    assert len(states) > 15
+    for number, expected in enumerate(reversed(states[:-1])):
+        await app.history.undo("home", HOST, str(number))
+        assert await state(app) == expected
+    with pytest.raises(NothingToUndoError):
+        await app.history.undo("home", HOST, "one more")
+
+
+@pytest.mark.parametrize("seed", range(3))
+async def test_any_change_undone_out_of_turn_can_be_redone(app, seed):
+    dice, heads = random.Random(seed), await kept_heads(app, "home", 8)
+    for _ in range(30):
+        await random_change(app, heads, dice)
+    before, redone = await state(app), 0
+    for change in await app.history.standing("home"):
+        try:
+            undone = await app.history.undo("home", HOST, "press", change.id)
+        except WhichcatError:
+            pass
+        else:
+            await state(app)
+            await app.history.undo("home", HOST, "press", undone.reversal)
+            redone += 1
+        assert await state(app) == before
+    assert redone
+
+
+async def test_a_registration_under_way_during_a_move_joins_the_moved_gallery(app):
+    settings = GallerySettings(editors=Editors.ADMINS)
+    await app.keeper.set_settings("old", HOST, settings)
+    for name in ("Tom", "Luna"):
+        heads = await kept_heads(app, "old", 2)
+        await app.corrections.claim("old", HOST, Claim(heads[name == "Tom"], name))
+        async with app.database.writing() as connection:
+            await chats.move_gallery(connection, "old", "new")
+    assert (await app.naming.rosters.get("new")).names == ["Tom", "Luna"]
+    assert await app.keeper.settings("new") == settings
