@@ -74,7 +74,7 @@ class Corrections:
                     raise CatFullError
             if claim.is_confirmation:
                 for each in wanted:
-                    await edit.count_sighting(each.digest, cat)
+                    await edit.count_sighting(each, cat)
             now = await galleries.get_cat(edit.connection, gallery, cat.id)
         replaced = cat.photos + added - now.photos
         return Claimed(now, added, replaced, len(new) - added, owner, change.id)

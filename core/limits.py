@@ -9,6 +9,7 @@ CATS_IN_GALLERY = 5_000
 PHOTOS_OF_CAT = 200
 PHOTOS_A_MINUTE = 120
 PHOTOS_IN_CHAT_ZIP = 2_000
+EXPORTED_SIGHTINGS_OF_CAT = 10_000
 ZIP_GROWTH = 20
 """How many times its own size a zip may unpack to. Photos hardly shrink at all."""
 SMALL_ZIP_UNPACKED_BYTES = 100_000_000

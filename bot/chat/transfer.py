@@ -102,7 +102,7 @@ async def _import(exchange: Exchange, source: PhotoSource, change: Change) -> No
     ]
     if tally.already_there:
         lines.append(f"I already had {count(tally.already_there, 'photo')}.")
-    if plan.manifests and not change.actor.is_admin:
+    if plan.settings and not change.actor.is_admin:
         lines.append("I left the settings as they were: only an admin can restore those.")
     offers: list[Offer] = [("List the cats", ShowList(of="cats")), *undo_offer(change.id)]
     await exchange.reply("\n".join(lines + _skipped(tally.skipped)), offers=offers)

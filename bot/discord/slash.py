@@ -70,7 +70,8 @@ async def sync_if_changed(tree: app_commands.CommandTree[Any]) -> None:
     """Discord rations the creation of commands."""
     wanted = [command.to_dict(tree) for command in tree.get_commands()]
     with suppress(discord.HTTPException):
-        present = [command.to_dict() for command in await tree.fetch_commands()]
+        # `fetch_commands` misreads `contexts` and `integration_types`: it drops their zeros.
+        present = await tree.client.http.get_global_commands(tree.client.application_id)
         if sorted(map(_outline, present)) == sorted(map(_outline, wanted)):
             return
     await tree.sync()

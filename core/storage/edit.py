@@ -6,7 +6,7 @@ photos gives up its name. Both stay as long as the journal that can bring them b
 
 import time
 from collections import defaultdict
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager
 from dataclasses import asdict
 from typing import Any
@@ -31,7 +31,7 @@ from core.storage.galleries import (
     mark_changed,
 )
 from core.storage.settings import settings_of
-from core.storage.sightings import IS_COUNTED
+from core.storage.sightings import IS_COUNTED, add_missing
 from core.storage.tables import cats, galleries, heads, sightings
 
 JOURNALLED = {table.name: table for table in (galleries, cats, heads, sightings)}
@@ -92,9 +92,14 @@ class Edit:
     async def set_archived(self, cat: Cat, is_archived: bool) -> None:
         await self._set(cats, cats.c.id == cat.id, is_archived=is_archived)
 
-    async def count_sighting(self, digest: str, cat: Cat, *, unless_counted: bool = False) -> None:
-        only = [~IS_COUNTED] if unless_counted else []
-        await self._set(sightings, sightings.c.digest == digest, *only, cat_id=cat.id)
+    async def count_sighting(self, head: StoredHead, cat: Cat) -> None:
+        await self._set(sightings, sightings.c.digest == head.digest, cat_id=cat.id)
+
+    async def restore_sightings(self, cat: Cat, dates: Mapping[str, float]) -> None:
+        """By digest. Those that count already, or that someone has withdrawn since, stay so."""
+        await add_missing(self.connection, self.gallery_id, dates)
+        is_open = ~IS_COUNTED, sightings.c.denied_cat_id.is_distinct_from(cat.id)
+        await self._set(sightings, sightings.c.digest.in_(dates), *is_open, cat_id=cat.id)
 
     async def withdraw_sighting(self, head: StoredHead, cat: Cat) -> None:
         await self._set(sightings, *_sighting_of(head, cat.id), cat_id=None, denied_cat_id=cat.id)
@@ -138,9 +143,11 @@ class Edit:
             self._steps.append(Step(table.name, ids, before, after))
             if table is cats:
                 self._changed_cats.update(ids)
-            elif table is heads:
+            elif "cat_id" in after:
+                # This also keeps an emptied cat for as long as the step refers to it.
                 self._changed_cats.update(filter(None, [before["cat_id"], after["cat_id"]]))
-                self._grown_cats.update(filter(None, [after["cat_id"]]))
+            if table is heads and after["cat_id"]:
+                self._grown_cats.add(after["cat_id"])
 
     async def _settle_cats(self) -> None:
         """A cat holds its name while it has a photo. The emptied go first, to free theirs."""

@@ -1,6 +1,7 @@
 """Queries on when heads were asked about, and which cats they were."""
 
 import time
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from sqlalchemy import and_, func, insert, select, update
@@ -41,6 +42,19 @@ async def note(connection: AsyncConnection, key: str, digest: str, seen_at: floa
         return Sighting(*row)
     new = {"gallery_id": gallery_id, "digest": digest, "seen_at": seen_at}
     return Sighting(*(await connection.execute(insert(sightings).returning(*columns), new)).one())
+
+
+async def add_missing(
+    connection: AsyncConnection, gallery_id: int, dates: Mapping[str, float]
+) -> None:
+    these = sightings.c.gallery_id == gallery_id, sightings.c.digest.in_(dates)
+    known = set(await connection.scalars(select(sightings.c.digest).where(*these)))
+    if rows := [
+        {"gallery_id": gallery_id, "digest": digest, "seen_at": seen_at}
+        for digest, seen_at in dates.items()
+        if digest not in known
+    ]:
+        await connection.execute(insert(sightings), rows)
 
 
 async def count_match(connection: AsyncConnection, sighting: Sighting, cat_id: int) -> None:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from sqlalchemy import func, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
+from core import limits
 from core.storage.galleries import OLDEST_FIRST, Cat, in_gallery, list_cats
 from core.storage.tables import heads, pictures, sightings
 
@@ -38,9 +39,12 @@ async def cat_records(connection: AsyncConnection, key: str) -> list[CatRecord]:
         photos[cat_id].append(PhotoRecord(*fields))
     seen: dict[int, dict[str, float]] = defaultdict(dict)
     for row in await connection.execute(
-        select(sightings).where(in_gallery(sightings.c.gallery_id, key))
+        select(sightings)
+        .where(in_gallery(sightings.c.gallery_id, key))
+        .order_by(sightings.c.seen_at.desc())
     ):
-        seen[row.cat_id][row.digest] = row.seen_at
+        if len(seen[row.cat_id]) < limits.EXPORTED_SIGHTINGS_OF_CAT:
+            seen[row.cat_id][row.digest] = row.seen_at
     return [
         CatRecord(cat, photos[cat.id], seen[cat.id]) for cat in await list_cats(connection, key)
     ]

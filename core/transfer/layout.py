@@ -7,7 +7,8 @@ from pathlib import PurePosixPath
 
 from core.names import name_key
 
-NUMBERED = re.compile(r"(.+?)(?:[ _-]+\d+| ?\(\d+\)|(?<=[^\W\d_]{3})\d\d?)")
+MOST_WRAPPERS = 8
+NUMBERED = re.compile(r"(.{1,80}?)(?:[ _-]+\d+| ?\(\d+\)|(?<=[^\W\d_]{3})\d\d?)")
 CAMERA_NAME = re.compile(
     r"(_?(img|dsc[fn]?|pxl|mvimg|gopr|pict?|photo|image|picture|scan)([\W_\d].*)?"
     r"|(screenshot|screen shot|whatsapp|signal-|fb_img|received_|untitled).*"
@@ -39,9 +40,10 @@ def photos_by_cat(
 def root_of_zip(paths: Collection[PurePosixPath]) -> PurePosixPath:
     """Zipping a folder wraps everything in it, but a lone folder may also be one cat's."""
     root = PurePosixPath()
-    while len(tops := {path.parts[: len(root.parts) + 1] for path in paths}) == 1:
-        inner = PurePosixPath(*tops.pop())
-        if inner in paths or not _holds_cats(inner, paths):
+    for depth in range(1, MOST_WRAPPERS + 1):
+        tops = {path.parts[:depth] for path in paths}
+        inner = PurePosixPath(*min(tops, default=()))
+        if len(tops) != 1 or inner in paths or not _holds_cats(inner, paths):
             break
         root = inner
     return root

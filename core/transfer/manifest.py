@@ -33,7 +33,7 @@ class SavedCat(_Section):
     registered_by: Person
     is_archived: bool
     photos: list[SavedPhoto]
-    sightings: dict[Digest, Moment]
+    sightings: dict[Digest, Moment] = Field(max_length=limits.EXPORTED_SIGHTINGS_OF_CAT)
 
 
 class Manifest(_Section):

@@ -6,12 +6,12 @@ from collections.abc import Sequence
 from core import limits
 from core.doubts import RegisteredAs
 from core.embeddings import Embeddings
-from core.errors import CatFullError, DamagedPhotoError, PhotoError, UnreadableFileError
+from core.errors import CatFullError, DamagedPhotoError, PhotoError
 from core.files import PhotoSource
 from core.names import clean_name
 from core.photos import decode, from_jpeg, to_jpeg
 from core.registration import Added, AlreadyThere, Doubted, Outcome, Registration
-from core.storage import galleries, sightings
+from core.storage import galleries
 from core.storage.changes import Change
 from core.storage.edit import Edit, editing
 from core.storage.galleries import Cat
@@ -28,10 +28,7 @@ LARGEST_PORTRAIT_BYTES = 5 * LARGEST_SIDE**2
 
 
 async def restore_cat(
-    embeddings: Embeddings,
-    change: Change,
-    saved: SavedCat,
-    sources: Sequence[PhotoSource | None],
+    embeddings: Embeddings, change: Change, saved: SavedCat, sources: Sequence[PhotoSource]
 ) -> Registration:
     name = clean_name(saved.name)
     portraits = [await _load(embeddings, source) for source in sources[: limits.PHOTOS_OF_CAT]]
@@ -47,16 +44,13 @@ async def restore_cat(
             for photo, portrait in zip(saved.photos, portraits, strict=False)
         ]
         outcomes += [CatFullError()] * (len(sources) - len(outcomes))
-        for digest, seen_at in saved.sightings.items():
-            known = await sightings.note(edit.connection, edit.gallery, digest, _by_now(seen_at))
-            if known.cat_id != cat.id and known.denied_cat_id != cat.id:
-                await edit.count_sighting(digest, cat, unless_counted=True)
+        await edit.restore_sightings(
+            cat, {digest: _by_now(seen_at) for digest, seen_at in saved.sightings.items()}
+        )
     return Registration(cat.name, cat.photos + outcomes.count(Added()), outcomes)
 
 
-async def _load(embeddings: Embeddings, source: PhotoSource | None) -> Portrait | PhotoError:
-    if source is None:
-        return UnreadableFileError("it is missing from the export")
+async def _load(embeddings: Embeddings, source: PhotoSource) -> Portrait | PhotoError:
     try:
         jpeg = await embeddings.worker.run(_as_portrait, await source())
     except PhotoError as error:

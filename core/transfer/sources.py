@@ -11,6 +11,7 @@ from pathlib import Path, PurePosixPath
 
 from core import limits
 from core.errors import (
+    BrokenManifestError,
     FileTooLargeError,
     NotAZipError,
     UnreadableFileError,
@@ -27,6 +28,8 @@ HAS_UTF8_NAME = 1 << 11
 ENTRY_SIGNATURE = b"PK\x01\x02"
 # Folders, and what a Mac adds to each file.
 ENTRIES_A_PHOTO = 10
+SMALL_MANIFEST_BYTES = 5_000_000
+LONGEST_PATH = 1024
 ZIP_FAULTS = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, ValueError)
 
 
@@ -86,15 +89,12 @@ def _files(archive: zipfile.ZipFile, size: int) -> Files:
     unpacked = sum(entry.file_size for entry in entries.values())
     if unpacked > max(limits.ZIP_GROWTH * size, limits.SMALL_ZIP_UNPACKED_BYTES):
         raise ZipUnpacksTooLargeError
-    # A manifest may be as large as the zip that it describes, but no larger than that.
+    # Manifests are held in memory, and a true one is small beside its pictures.
+    manifests = sum(entry.file_size for path, entry in entries.items() if path.name == MANIFEST)
+    if manifests > max(size, SMALL_MANIFEST_BYTES):
+        raise BrokenManifestError
     return {
-        path: partial(
-            asyncio.to_thread,
-            _read,
-            archive,
-            entries[path],
-            max(size, limits.PHOTO_BYTES) if path.name == MANIFEST else limits.PHOTO_BYTES,
-        )
+        path: partial(asyncio.to_thread, _read, archive, entries[path], path.name != MANIFEST)
         for path in sorted(entries)
     }
 
@@ -106,6 +106,8 @@ def _is_wanted(name: str) -> bool:
 def _path_of(entry: zipfile.ZipInfo) -> PurePosixPath | None:
     """None for a folder."""
     name = entry.filename
+    if len(name) > LONGEST_PATH:
+        raise NotAZipError
     if not entry.flag_bits & HAS_UTF8_NAME:
         # A Mac writes UTF-8 without saying so, and `zipfile` then reads it as the DOS code page.
         as_utf8 = name.encode("cp437", "replace").decode(errors="replace")
@@ -115,9 +117,9 @@ def _path_of(entry: zipfile.ZipInfo) -> PurePosixPath | None:
     return path if path.name and not name.endswith("/") else None
 
 
-def _read(archive: zipfile.ZipFile, entry: zipfile.ZipInfo, limit: int) -> bytes:
-    if entry.file_size > limit:
-        raise FileTooLargeError(limit)
+def _read(archive: zipfile.ZipFile, entry: zipfile.ZipInfo, is_photo: bool) -> bytes:
+    if is_photo and entry.file_size > limits.PHOTO_BYTES:
+        raise FileTooLargeError(limits.PHOTO_BYTES)
     if entry.flag_bits & HAS_PASSWORD:
         raise UnreadableFileError("the zip has a password")
     # With any other method, `zipfile` unpacks without a bound before it looks at the size.

@@ -165,7 +165,9 @@ class FakeDiscord:
         if request.method == "PUT":
             self.syncs += 1
             self.commands = [
-                command | {"id": str(next(self._ids)), "application_id": "900"}
+                {"description": ""}
+                | command
+                | {"id": str(next(self._ids)), "application_id": "900"}
                 for command in await request.json()
             ]
         return _json(self.commands)

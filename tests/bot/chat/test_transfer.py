@@ -148,3 +148,15 @@ async def test_a_full_gallery_takes_no_more_cats_from_a_zip(page, monkeypatch):
     file = zipped({"Luna/1.jpg": cat_photos("Luna")[0], "Tom/1.jpg": chelsea()})
     assert "Tom/1.jpg: This gallery is at its limit" in (await page.one("/import", [file])).text
     assert await page.cats() == {"Luna": 1}
+
+
+async def test_an_import_can_be_undone_after_the_cat_that_it_replaced_has_expired(page, pass_days):
+    await page.register("Mochi")
+    await page.one(photos=[cat_photos("Mochi")[0]])
+    export = (await page.one("/export")).file
+    await page.one("/forget Mochi")
+    await pass_days(20)
+    await page.one("/import", [export])
+    await pass_days(20)
+    assert "Mochi: 40 days ago" in (await page.one("/seen")).text
+    assert "Undone: an import" in (await page.one("/undo")).text

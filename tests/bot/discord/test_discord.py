@@ -36,6 +36,13 @@ async def connected(fake_discord, inbox, monkeypatch):
     await running
 
 
+async def dispatch(discord, inbox, event):
+    """simcord has no way to add or remove the bot itself."""
+    discord.env.bot.dispatch(event, discord.env.bot.guilds[0])
+    await asyncio.sleep(0)
+    await inbox.drain()
+
+
 def test_the_spec_check_can_fail():
     shared("specs")
     with pytest.raises(AssertionError):
@@ -52,7 +59,9 @@ async def test_a_slash_command_is_deferred_and_then_filled(discord):
 async def test_direct_messages_have_their_own_gallery(discord):
     await discord.one("/register Chelsea", [chelsea()])
     member, _ = discord.member_and_channel()
-    assert "No cats are registered" in (await member.user.slash("cats")).response.content
+    response = (await member.user.slash("cats")).response
+    assert "No cats are registered" in response.content
+    assert not response.ephemeral
 
 
 async def test_a_button_works_after_a_restart(discord, app):
@@ -164,26 +173,22 @@ async def test_commands_are_sent_again_only_when_they_differ(connected, inbox, a
         assert connected.syncs == 2
 
 
-async def test_joining_says_how_to_allow_plain_photos(discord):
+async def test_joining_says_how_to_allow_plain_photos(discord, inbox):
     _, channel = discord.member_and_channel()
     await discord.env.settle()
-    discord.env.bot.dispatch("guild_join", discord.env.bot.guilds[0])
-    await discord.env.settle()
+    await dispatch(discord, inbox, "guild_join")
     assert "DISCORD_READ_PHOTOS" in (await discord.seen(channel.last_message)).text
 
 
-async def test_a_removal_deletes_in_time_and_an_outage_never(discord, app, pass_days):
+async def test_a_removal_deletes_in_time_and_an_outage_never(discord, inbox, app, pass_days):
     await discord.one("/register Tom", [chelsea()])
-    bot = discord.env.bot
-    (guild,) = bot.guilds
     for events, is_kept in (
         (["guild_unavailable"], True),
         (["guild_remove", "guild_available"], True),
         (["guild_remove"], False),
     ):
         for event in events:
-            bot.dispatch(event, guild)
-            await discord.env.settle()
+            await dispatch(discord, inbox, event)
         await pass_days(31)
         assert bool(await filled_tables(app)) == is_kept
 

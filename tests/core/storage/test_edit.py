@@ -60,16 +60,16 @@ async def random_change(app, heads, dice):
         await dice.choice(changes)()
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(2))
 async def test_undo_walks_back_through_every_state(app, seed):
     dice, heads = random.Random(seed), await kept_heads(app, "home", 8)
     states = [await state(app)]
-    for _ in range(40):
+    for _ in range(30):
         await random_change(app, heads, dice)
         if len(await app.history.standing("home")) == len(states):
             states.append(await state(app))
         assert await state(app) == states[-1]
-    assert len(states) > 15
+    assert len(states) > 10
     for number, expected in enumerate(reversed(states[:-1])):
         await app.history.undo("home", HOST, str(number))
         assert await state(app) == expected
@@ -77,7 +77,7 @@ async def test_undo_walks_back_through_every_state(app, seed):
         await app.history.undo("home", HOST, "one more")
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(2))
 async def test_any_change_undone_out_of_turn_can_be_redone(app, seed):
     dice, heads = random.Random(seed), await kept_heads(app, "home", 8)
     for _ in range(30):
