@@ -95,7 +95,7 @@ class TelegramChannel:
         limit = MessageLimit.CAPTION_LENGTH if has_file else MessageLimit.MAX_TEXT_LENGTH
         parts = split_text(self._as_plain_text(reply.text), limit, utf16_length)
         for index, text in enumerate(parts):
-            rest = self._address() | {
+            rest: dict[str, Any] = self._address() | {
                 "reply_markup": self._markup(reply) if index == len(parts) - 1 else None
             }
             if reply.picture and index == 0:
