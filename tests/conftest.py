@@ -1,4 +1,5 @@
 import os
+from functools import lru_cache
 from pathlib import Path
 
 import pytest
@@ -53,7 +54,11 @@ def _isolated(tmp_path, tmp_path_factory, monkeypatch):
 
 @pytest.fixture(scope="session")
 def vision():
-    return Vision(ModelFolder.open(SHIPPED))
+    """Remembers its answers, because most tests send the same few photos."""
+    shipped = Vision(ModelFolder.open(SHIPPED))
+    shipped.look = lru_cache(64)(shipped.look)
+    shipped.embed_stored = lru_cache(256)(shipped.embed_stored)
+    return shipped
 
 
 @pytest.fixture

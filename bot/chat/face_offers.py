@@ -29,8 +29,10 @@ def offers_for(seen: Seen, *, is_gallery_empty: bool) -> list[Offer]:
 
     offers = [new_cat]
     if seen.earlier:
-        label = f"New cat with all {len(seen.earlier) + 1} photos"
-        offers.insert(0, (label, NameHead(head=head, earlier=seen.earlier)))
+        which = f"all {len(seen.earlier) + 1}" if len(seen.earlier) > 1 else "both"
+        offers.insert(
+            0, (f"New cat with {which} photos", NameHead(head=head, earlier=seen.earlier))
+        )
     if not is_gallery_empty:
         offers.append(("A cat you know", PickCat(head=head)))
     return [*offers, ("Find look-alikes", FindLookalikes(head=head))]

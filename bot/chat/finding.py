@@ -40,8 +40,10 @@ async def known_cat(
         return cat
     similar = similar_names(name, (cat.name for cat in cats))
     command = exchange.message.command or ""
+    # The label spells out the command, which may be one that forgets the cat.
     offers: list[Offer] = [
-        (other, RunCommand(command=command, argument=argument_with(other))) for other in similar
+        (f"/{command} {', '.join(meant.splitlines())}", RunCommand(command=command, argument=meant))
+        for meant in map(argument_with, similar)
     ]
     await exchange.reply(
         no_such_cat(name, similar), offers=offers or [("List the cats", ShowList(of="cats"))]

@@ -15,7 +15,7 @@ I never store people's faces, whole photos or where they were taken, and nothing
 trains a model. If this chat removes or blocks me, I delete it all after \
 {limits.DAYS_AFTER_REMOVAL} days, unless you add me again.
 
-/export saves a copy, and /forget drops one cat. The buttons below can't be undone."""
+/export saves a copy, and /forget drops one cat. Deleting can't be undone."""
 
 
 async def privacy(exchange: Exchange) -> None:

@@ -96,8 +96,9 @@ async def _import(exchange: Exchange, source: PhotoSource, change: Change) -> No
     async for batch, result in exchange.app.importer.run(plan, change):
         tally.count_in(batch, result)
 
+    new = f"{count(tally.added, 'photo')} of {count(len(tally.cats), 'cat')}"
     lines = [
-        f"Imported {count(tally.added, 'photo')} of {count(len(tally.cats), 'cat')} "
+        f"Imported {new if tally.added else 'nothing new'} "
         f"into this chat's gallery, {exchange.gallery}."
     ]
     if tally.already_there:

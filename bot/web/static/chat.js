@@ -11,13 +11,14 @@ function element(tag, properties, ...children) {
   return made;
 }
 
-function scrollToEnd() {
-  log.scrollTop = log.scrollHeight;
+// An answer that is taller than the window is read from its top.
+function scrollToLatest() {
+  log.lastElementChild?.scrollIntoView({ block: "start" });
 }
 
 function bubble(kind, ...children) {
   const made = log.appendChild(element("div", { className: `bubble ${kind}` }, ...children));
-  scrollToEnd();
+  scrollToLatest();
   return made;
 }
 
@@ -53,7 +54,7 @@ function downloadLink({ name, content }) {
 }
 
 function show({ text: words, picture, file, buttons = [], expectsAnswer }) {
-  const image = element("img", { alt: "The picture that this answer describes", onload: scrollToEnd });
+  const image = element("img", { alt: "The picture that this answer describes", onload: scrollToLatest });
   const keys = buttons.map(({ id, label }) => {
     const press = () => {
       bubble("user", element("p", {}, label));
@@ -97,6 +98,7 @@ function post(fields, photos = []) {
       show({ text: "That didn't reach the bot. Is whichcat serve still running?" });
     }
     waiting.remove();
+    scrollToLatest();
   });
 }
 

@@ -72,7 +72,7 @@ async def test_a_returning_stranger_is_registered_with_its_earlier_photos(door, 
     again = await door.one(photos=[chelsea(2)])
     assert "seen it before" in again.text
     assert opened(again.picture).height > opened(first.picture).height
-    await door.type_into(again, "New cat with all 2 photos", "Chelsea")
+    await door.type_into(again, "New cat with both photos", "Chelsea")
     assert await door.cats() == {"Chelsea": 2}
     assert await sightings(door) == ["• Chelsea: just now (2 sightings)"]
 

@@ -62,7 +62,7 @@ async def test_a_mistyped_name_changes_nothing_until_it_is_confirmed(door):
     assert "Did you mean Mochi?" in guess.text
     assert "Did you mean" not in (await door.one("/forget Rex")).text
     assert await door.cats() == {"Mochi": 1}
-    await door.press(guess, "Mochi")
+    await door.press(guess, "/rename Mochi, Bean")
     assert await door.cats() == {"Bean": 1}
 
 
