@@ -67,14 +67,15 @@ class Edit:
         return Cat(cat_id, name, 0, registrant, is_archived=False)
 
     async def give(self, head: StoredHead, cat: Cat, *, is_confirmed: bool = False) -> None:
-        """Taking a photo from another cat is removing it there, and its sighting goes along."""
+        """Taking a photo from another cat is removing it there. A sighting follows its photo."""
         this = heads.c.picture_id == head.id
         if head.cat_id is None:
             await self._set(heads, this, cat_id=cat.id, is_confirmed=is_confirmed)
         else:
             self.require_keeper_of(await get_cat(self.connection, self.gallery, head.cat_id))
             await self._set(heads, this, cat_id=cat.id)
-            await self._set(sightings, *_sighting_of(head, head.cat_id), cat_id=cat.id)
+        counted = sightings.c.digest == head.digest, sightings.c.cat_id.is_not(None)
+        await self._set(sightings, *counted, cat_id=cat.id)
 
     async def release(self, head_id: int) -> None:
         await self._set(heads, heads.c.picture_id == head_id, cat_id=None)
@@ -102,7 +103,8 @@ class Edit:
         await self._set(sightings, sightings.c.digest.in_(dates), *is_open, cat_id=cat.id)
 
     async def withdraw_sighting(self, head: StoredHead, cat: Cat) -> None:
-        await self._set(sightings, *_sighting_of(head, cat.id), cat_id=None, denied_cat_id=cat.id)
+        as_this_cat = sightings.c.digest == head.digest, sightings.c.cat_id == cat.id
+        await self._set(sightings, *as_this_cat, cat_id=None, denied_cat_id=cat.id)
 
     async def set_settings(self, wanted: GallerySettings) -> None:
         self.change.actor.require_admin()
@@ -185,7 +187,3 @@ async def editing(database: Database, change: Change) -> AsyncIterator[Edit]:
 
 def _id_of(table: Table) -> ColumnElement[int]:
     return table.c.picture_id if table is heads else table.c.id
-
-
-def _sighting_of(head: StoredHead, cat_id: int) -> list[ColumnElement[bool]]:
-    return [sightings.c.digest == head.digest, sightings.c.cat_id == cat_id]

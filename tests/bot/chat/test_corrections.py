@@ -151,3 +151,11 @@ async def test_a_button_follows_a_rename_and_expires_with_its_cat(page, force):
     await page.one("/forget Bean")
     assert "expired" in (await page.press(answer, "Yes, Mochi")).text
     assert await page.cats() == {}
+
+
+async def test_registering_a_misnamed_photo_corrects_its_sighting(page, force):
+    await page.register("Mochi")
+    await force("match")
+    assert "That is Mochi" in (await page.one(photos=[chelsea()])).text
+    await page.press(await page.one("/register Tom", [chelsea()]), "1 is Tom")
+    assert await sightings(page) == ["• Mochi: not seen yet", "• Tom: just now (1 sighting)"]
