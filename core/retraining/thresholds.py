@@ -21,7 +21,8 @@ from models.manifest import Rules
 from models.metric import Metric, Points
 from models.runtime import Floats
 
-STRANGERS_NAMED = 0.02
+# The strictest share at which the shipped model still names 70% of its validation photos.
+STRANGERS_NAMED = 0.015
 STRANGERS_SUGGESTED = 0.1
 BACKGROUND_NAMED = 0.01
 WRONG_ANSWERS_ON_PAIRS = 0.01
