@@ -84,8 +84,8 @@ class Catalogues:
                 change.without_pet.append(listing.where)
                 continue
             except PhotoError as error:
-                change.unreadable[listing.where] = error
-                failed_in_a_row += isinstance(error.alone(), DownloadError)
+                change.unreadable[listing.where] = error.alone()
+                failed_in_a_row += isinstance(error, DownloadError)
                 if failed_in_a_row == MOST_FAILED_DOWNLOADS_IN_A_ROW:
                     raise SetupError(
                         f"{failed_in_a_row} photos in a row could not be downloaded, the last "

@@ -62,7 +62,7 @@ def web_link(typed: str | None) -> str | None:
 
 def _line(typed: str | None) -> str | None:
     try:
-        # Composing can lengthen a rare character up to threefold, so it comes before the cut.
+        # Composing lengthens a few characters, so it comes before the cut.
         return clean_name(
             unicodedata.normalize("NFC", typed or "").strip()[: limits.NAME_CHARACTERS]
         )
