@@ -1,23 +1,36 @@
 """Runs a training, and says how its result compares with the shipped model."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import asdict
 from importlib.util import find_spec
 
+from bot.cli.report import Report
 from bot.cli.running import reporting
 from core.errors import SetupError
 from core.retraining.comparison import Comparison
 from core.retraining.options import DetectorJob, EmbedderJob, Method
+from models.training.errors import TrainingError
 
 TRAIN_EXTRA = ("onnx", "pytorch_metric_learning", "timm", "torch", "ultralytics", "yaml")
 
 
-def run_training(job: EmbedderJob | DetectorJob, as_json: bool) -> None:
+@contextmanager
+def training(as_json: bool) -> Iterator[Report]:
     with reporting(as_json) as report:
         if not all(map(find_spec, TRAIN_EXTRA)):
             raise SetupError(
                 "Training needs the train extra. In the whichcat checkout, with its environment "
                 'active, run: pip install ".[train]"'
             )
+        try:
+            yield report
+        except TrainingError as error:
+            raise SetupError(str(error)) from error
+
+
+def run_training(job: EmbedderJob | DetectorJob, as_json: bool) -> None:
+    with training(as_json) as report:
         from core.retraining.detector import retrain_detector
         from core.retraining.embedder import retrain_embedder
 

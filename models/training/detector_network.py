@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from types import SimpleNamespace
 from typing import Any
 
-import timm
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
@@ -13,7 +12,7 @@ from ultralytics.utils.loss import v8DetectionLoss
 from ultralytics.utils.tal import dist2bbox, make_anchors
 
 from models.heads import Head, Species
-from models.training.backbones import MOBILENET
+from models.training.backbones import MOBILENET, backbone
 from models.training.pixels import normalised
 
 STRIDES = (8, 16, 32)
@@ -32,7 +31,7 @@ class DetectorNetwork(nn.Module):
 
     def __init__(self, *, pretrained: bool) -> None:
         super().__init__()
-        self.backbone: Any = timm.create_model(
+        self.backbone = backbone(
             MOBILENET, pretrained=pretrained, features_only=True, out_indices=(2, 3, 4)
         )
         fine, middle, coarse = BACKBONE_WIDTHS

@@ -2,17 +2,16 @@
 
 from abc import abstractmethod
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
-import timm
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
 from models.metric import unit
 from models.runtime import Floats, load_network
-from models.training.backbones import DINO, RESNET
+from models.training.backbones import DINO, RESNET, backbone
 from models.training.pixels import normalised
 
 PUBLISHED_NUMBERS = 32
@@ -46,7 +45,7 @@ class DinoEmbedder(EmbedderNetwork):
 
     def __init__(self, side: int) -> None:
         super().__init__()
-        self.vit: Any = timm.create_model(DINO, pretrained=True, img_size=side)
+        self.vit = backbone(DINO, img_size=side)
         steps = torch.linspace(-1, 1, 2 * (side // self.PATCH_SIDE) + 1)[1::2]
         radii = torch.cartesian_prod(steps, steps).norm(dim=1)
         from_centre = radii.argsort(stable=True)
@@ -81,7 +80,7 @@ class PublishedEmbedder(EmbedderNetwork):
 
     def __init__(self) -> None:
         super().__init__()
-        self.resnet: Any = timm.create_model(RESNET, pretrained=True, num_classes=0)
+        self.resnet = backbone(RESNET, num_classes=0)
         self.resnet.to(memory_format=torch.channels_last)
         self.head = nn.Sequential(
             *(nn.Dropout(0.25), nn.Linear(2048, 512), nn.ReLU()),

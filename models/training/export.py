@@ -16,16 +16,13 @@ from torch import nn
 from models.runtime import load_network
 from models.training.detector_network import DetectorNetwork
 from models.training.embedder_networks import Adapter, Projected
+from models.training.errors import TrainingError
 
 FLOAT_TOLERANCE = 0.001
 # An error of 0.25 between unit vectors is a cosine of 0.97.
 EIGHT_BIT_TOLERANCE = 0.25
 
 Examples = Sequence[NDArray[Any]]
-
-
-class ExportError(Exception):
-    pass
 
 
 def export_detector(network: DetectorNetwork, examples: Examples, file: Path) -> float:
@@ -127,5 +124,5 @@ def _check(network: nn.Module, file: Path, examples: Examples, tolerance: float)
         errors.append(np.linalg.norm(exported(values) - expected) / np.linalg.norm(expected))
     error = float(np.mean(errors))
     if not error <= tolerance:
-        raise ExportError(f"{file.name} differs from the trained network by {error:.1%}.")
+        raise TrainingError(f"{file.name} differs from the trained network by {error:.1%}.")
     return error
