@@ -1,6 +1,6 @@
 """Measures what confirming a cat's missed photos does for its other photos.
 
-    python benchmarks/confirming.py FOLDER...
+    python -m benchmarks.confirming FOLDER...
 
 Each folder has a subfolder of photos for each cat.
 """
