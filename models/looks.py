@@ -75,7 +75,8 @@ def view_of(portrait: Image.Image) -> Image.Image:
 
 def colours_of(portrait: Image.Image) -> Floats:
     rgb = np.asarray(view_of(portrait).reduce(SIDE // PATCHES)).reshape(-1, 3)
-    return rgb @ LIGHTNESS_AND_WARMTH
+    colours: Floats = rgb @ LIGHTNESS_AND_WARMTH
+    return colours
 
 
 def patches_of(backbone: Network, portrait: Image.Image) -> Patches:

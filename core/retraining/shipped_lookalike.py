@@ -33,7 +33,7 @@ def training_photos(data: Path) -> tuple[list[Path], list[Path]]:
     return photos_in(data / "people/train"), pets
 
 
-def _see(
+def read_heads(
     vision: Vision, backbone: Network, photos: Sequence[Path], *species: Species
 ) -> list[Seen]:
     seen = []
@@ -51,8 +51,8 @@ def main(data: Path) -> None:
     export_backbone([np.asarray(view_of(decode(read_photo(pets[0])).pixels))], folder / BACKBONE)
     vision, backbone = Vision(ModelFolder.open(SHIPPED)), load_network(folder / BACKBONE)
     fit_readout(
-        _see(vision, backbone, people, Species.HUMAN),
-        _see(vision, backbone, pets, Species.CAT, Species.DOG),
+        read_heads(vision, backbone, people, Species.HUMAN),
+        read_heads(vision, backbone, pets, Species.CAT, Species.DOG),
     ).save(folder)
 
 

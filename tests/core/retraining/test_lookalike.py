@@ -6,11 +6,11 @@ from hypothesis import strategies as st
 
 from core.progress import unwatched
 from core.retraining.affine import apply, ridge, transport
-from core.retraining.lookalike_traits import Seen, fit_readout
-from core.retraining.shipped_lookalike import training_photos
+from core.retraining.lookalike_traits import fit_readout
+from core.retraining.shipped_lookalike import read_heads, training_photos
 from models.heads import Species
 from models.lookalike import LookalikeModel
-from models.looks import FEATURES, patches_of
+from models.looks import FEATURES
 from models.manifest import SHIPPED
 from models.metric import unit
 from models.training.lookalike import train_rows
@@ -61,12 +61,8 @@ def test_the_shipped_recipe_runs_on_a_sample_of_its_photos(vision):
     backbone = LookalikeModel.beside(SHIPPED).backbone
     people, pets = training_photos(shared("data"))
     assert not any("test" in photo.parts[-3:-1] for photo in people + pets)
-
-    def seen(photo):
-        sight = vision.look(photo.read_bytes())
-        return Seen(photo, patches_of(backbone, sight.portrait(sight.heads[0])))
-
-    people, pets = list(map(seen, people[:120:2])), list(map(seen, pets[::45]))
+    people = read_heads(vision, backbone, people[:120:2], Species.HUMAN)
+    pets = read_heads(vision, backbone, pets[::45], Species.CAT, Species.DOG)
     readout = fit_readout(people, pets)
     white_haired, black_haired = (
         readout.vector(people[row].patches.features(readout.hair_probe), Species.HUMAN)
