@@ -154,7 +154,7 @@ class Bench:
             return counts
 
         room = decode(
-            next((self.data / "faces/images/test").glob("empty_house*")).read_bytes()
+            min((self.data / "faces/images/train").glob("empty_house*")).read_bytes()
         ).pixels
         heads = [self.vision.look(path.read_bytes()).cats()[0].box for path in samples.paths]
         clean = named(samples)

@@ -1,8 +1,13 @@
 """Logging that keeps tokens out, tracebacks included."""
 
 import logging
-from collections.abc import Sequence
+import time
+from collections.abc import Iterable, Sequence
 from urllib.parse import quote
+
+from core.progress import Item
+
+SECONDS_BETWEEN_PROGRESS = 5
 
 
 class RedactingFormatter(logging.Formatter):
@@ -16,6 +21,16 @@ class RedactingFormatter(logging.Formatter):
         for spelling in self._spellings:
             line = line.replace(spelling, "[token]")
         return line
+
+
+def logged(items: Sequence[Item], label: str, /) -> Iterable[Item]:
+    """A server's progress bar. A quick job leaves no line."""
+    logged_at = time.monotonic()
+    for done, item in enumerate(items):
+        if time.monotonic() - logged_at > SECONDS_BETWEEN_PROGRESS:
+            logging.getLogger(__name__).info("%s: %d%%", label, 100 * done / len(items))
+            logged_at = time.monotonic()
+        yield item
 
 
 def start_logging(secrets: Sequence[str]) -> None:

@@ -36,15 +36,17 @@ async def serve(app: App, settings: Settings, port: int) -> bool:
     inbox = Inbox(app)
     cleanup = asyncio.create_task(_clean_up_regularly(app))
     upkeep = asyncio.create_task(keep_catalogues(app, settings))
+    embedding = asyncio.create_task(_embed_stored_photos(app))
     adapters = asyncio.gather(
         *(_run(adapter, inbox, stop) for adapter in _adapters(settings, port))
     )
     deadline = asyncio.create_task(_give_up_after_stop(stop, adapters))
     with suppress(asyncio.CancelledError):
         await adapters
-    for task in (cleanup, upkeep, deadline):
+    chores = cleanup, upkeep, embedding, deadline
+    for task in chores:
         task.cancel()
-    await asyncio.wait([cleanup, upkeep, deadline])
+    await asyncio.wait(chores)
     await app.catalogues.starter.stop()
     return stop.is_set()
 
@@ -85,6 +87,13 @@ async def _give_up_after_stop(stop: asyncio.Event, adapters: asyncio.Future[list
     await asyncio.sleep(SECONDS_TO_FINISH)
     log.warning("Some messages were still waiting after %d seconds", SECONDS_TO_FINISH)
     adapters.cancel()
+
+
+async def _embed_stored_photos(app: App) -> None:
+    try:
+        await app.naming.embed_all()
+    except Exception:
+        log.exception("The stored photos could not be embedded for this model")
 
 
 async def _clean_up_regularly(app: App) -> None:

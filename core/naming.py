@@ -10,7 +10,7 @@ from core.embeddings import Embeddings
 from core.flaws import Flaw, flaw_of
 from core.gallery_cache import GalleryCache
 from core.photos import Photo, to_jpeg
-from core.storage.galleries import keep_head
+from core.storage.galleries import heads_without_vector, keep_head
 from core.vision import Vision
 from core.vote import Decision, Roster
 from models.heads import Head, Species
@@ -65,6 +65,12 @@ class Naming:
                 connection, gallery, jpeg, self._embeddings.space, cat.vector, sender
             )
         return head.id
+
+    async def embed_all(self) -> None:
+        """After a change of model. Otherwise each gallery waits for this when it is next used."""
+        async with self._embeddings.database.reading() as connection:
+            missing = await heads_without_vector(connection, self._embeddings.space)
+        await self._embeddings.compute(missing)
 
     def _answer(self, roster: Roster, file: bytes) -> Answer:
         sight = self._vision.look(file)

@@ -174,7 +174,7 @@ def _advice(found: _Findings, faces: list[Seen]) -> list[str]:
     suggested = [decision.suggested[0] for decision in decisions if len(decision.suggested) == 1]
     if thin := next((cat for cat in suggested if cat.anchors < ANCHORS), None):
         lines.append(
-            f"I know {thin.name} from only {count(thin.anchors, 'photo')}. "
+            f"I know {thin.name} from only {count(thin.anchors, 'distinct photo')}. "
             f"More photos help: /register {thin.name}"
         )
     if found.is_gallery_empty:

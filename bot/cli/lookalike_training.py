@@ -1,10 +1,6 @@
 """Trains a look-alike function, and sets its figures beside the shipped function's."""
 
-from importlib.util import find_spec
-
-from bot.cli.running import reporting
-from bot.cli.training import TRAIN_EXTRA
-from core.errors import SetupError
+from bot.cli.training import training
 from core.retraining.lookalike import retrain_lookalike
 from core.retraining.options import Job
 
@@ -17,9 +13,7 @@ LABELS = {
 
 
 def run_training(job: Job, as_json: bool) -> None:
-    with reporting(as_json) as report:
-        if not all(map(find_spec, TRAIN_EXTRA)):
-            raise SetupError('Training needs the train extra. Run: pip install ".[train]"')
+    with training(as_json) as report:
         measured_on, new, shipped = retrain_lookalike(job, report)
         lines = [
             f"{'On ' + measured_on:<52}{'new':>8}{'shipped':>10}",

@@ -57,11 +57,11 @@ def run(
 
 
 def run_server(port: int) -> None:
-    from bot.logs import start_logging
+    from bot.logs import logged, start_logging
     from bot.serve import serve
 
     async def with_app(settings: Settings) -> bool:
-        async with open_app(settings.database_file, open_vision(settings)) as app:
+        async with open_app(settings.database_file, open_vision(settings), logged) as app:
             return await serve(app, settings, port)
 
     with reporting(as_json=False) as report:

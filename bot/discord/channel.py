@@ -29,12 +29,19 @@ FOLLOW_UPS_OF_USER_INSTALL = 5
 BUTTON_PREFIX = "whichcat:"
 # `escape_markdown` misses <#channel> tags, links, and all that lies between "[" and "](...)".
 MARKUP = re.compile(r"[\\*_~|`\[\]<>]|^[#-]|(?<=:)/(?=/)|(?<=\.gg)/|(?<=\.com)/", re.MULTILINE)
+LINK = re.compile(r"https?://[^\s<>]+")
 
 log = logging.getLogger(__name__)
 
 
 def as_plain_text(text: str) -> str:
-    return discord.utils.escape_mentions(MARKUP.sub(r"\\\g<0>", text))
+    # A pet's link has a line to itself, which no name does. The brackets spare it a preview.
+    return "\n".join(
+        f"<{line}>"
+        if LINK.fullmatch(line)
+        else discord.utils.escape_mentions(MARKUP.sub(r"\\\g<0>", line))
+        for line in text.split("\n")
+    )
 
 
 class _Channel(ABC):

@@ -64,7 +64,9 @@ def _line(across: NDArray[Any], up: NDArray[Any], colour: str, *, filled: bool =
 def _chart(
     label: str, across: Mapping[float, str], up: Mapping[float, str], marks: list[str]
 ) -> str:
-    texts = [(place * WIDTH, HEIGHT + 16, text) for place, text in across.items()]
+    texts: list[tuple[float, float, str]] = [
+        (place * WIDTH, HEIGHT + 16, text) for place, text in across.items()
+    ]
     texts += [(-INSET / 2, (1 - place) * HEIGHT + 4, text) for place, text in up.items()]
     texts.append((WIDTH / 2, HEIGHT + 36, label))
     return (

@@ -1,6 +1,5 @@
 """From labelled photos to a model folder with a new detector."""
 
-import shutil
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -14,7 +13,7 @@ from core.photos import decode, to_jpeg
 from core.retraining.comparison import Comparison
 from core.retraining.labels import LabelledPhoto, read_labelled
 from core.retraining.options import DetectorJob
-from core.retraining.output import claim_output
+from core.retraining.output import claim_output, keep_from_base
 from core.retraining.watcher import Watcher
 from core.vision import Vision
 from models.detector import Detector
@@ -54,8 +53,7 @@ def retrain_detector(job: DetectorJob, watcher: Watcher) -> Comparison:
         network = train_detector(None if job.is_full else base.path / DETECTOR, examples, run)
         checks = [np.asarray(held_out[0].open().resize(size)) for size in EXPORT_CHECK_SIZES]
         export_error = export_detector(network, checks, job.out / DETECTOR)
-        for name in (EMBEDDER, BACKGROUND):
-            shutil.copyfile(base.path / name, job.out / name)
+        keep_from_base(base.path, job.out, EMBEDDER, BACKGROUND)
         kept = base.manifest
         model = ModelFolder.describe(job.out, kept.detector, kept.embedder, kept.rules)
         model.save()

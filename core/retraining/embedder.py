@@ -1,6 +1,5 @@
 """From a folder of photos for each animal to a model folder with a new embedder."""
 
-import shutil
 from dataclasses import asdict
 
 from core.anchors import ANCHORS
@@ -11,7 +10,7 @@ from core.files import photos_by_animal, photos_in
 from core.retraining.animals import Crop, check_enough, crop_heads, mostly_cats, split
 from core.retraining.comparison import Comparison
 from core.retraining.options import EmbedderJob, LossName, Method
-from core.retraining.output import claim_output
+from core.retraining.output import claim_output, keep_from_base
 from core.retraining.thresholds import calibrate, near_copy_distance
 from core.retraining.watcher import Watcher
 from core.vision import Vision
@@ -51,7 +50,7 @@ def retrain_embedder(job: EmbedderJob, watcher: Watcher) -> Comparison:
         settings, export_error = fit_embedder(
             job, base, list(training.values()), background, checkpoint, watcher
         )
-        shutil.copyfile(base.path / DETECTOR, job.out / DETECTOR)
+        keep_from_base(base.path, job.out, DETECTOR)
         draft = Vision(
             ModelFolder.describe(job.out, base.manifest.detector, settings, PUBLISHED_RULES)
         )

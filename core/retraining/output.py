@@ -12,6 +12,8 @@ from filelock import FileLock, Timeout
 from core.errors import SetupError
 from core.files import is_clutter
 from core.retraining.options import Job
+from models.lookalike import LOOKALIKE
+from models.manifest import SHIPPED
 
 WORK = "unfinished"
 
@@ -42,6 +44,14 @@ def claim_output(job: Job, inputs: Iterable[Path]) -> Iterator[Path]:
             )
         yield checkpoint
     shutil.rmtree(work)
+
+
+def keep_from_base(base: Path, out: Path, *names: str) -> None:
+    """Copies the files that a training leaves alone, and the base's own look-alike function."""
+    for name in names:
+        shutil.copyfile(base / name, out / name)
+    if base != SHIPPED and (base / LOOKALIKE).is_dir():
+        shutil.copytree(base / LOOKALIKE, out / LOOKALIKE, dirs_exist_ok=True)
 
 
 def _fingerprint(job: Job, inputs: Iterable[Path]) -> str:

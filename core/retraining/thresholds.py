@@ -24,7 +24,7 @@ from models.runtime import Floats
 # The strictest share at which the shipped model still names 70% of its validation photos.
 STRANGERS_NAMED = 0.015
 STRANGERS_SUGGESTED = 0.1
-BACKGROUND_NAMED = 0.01
+BACKGROUND_NAMED = 0.004
 WRONG_ANSWERS_ON_PAIRS = 0.01
 GOOD_PHOTOS_CALLED_STRAY = 0.01
 ANCHOR_PULL = 0.85

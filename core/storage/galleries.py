@@ -149,6 +149,16 @@ async def head_vectors(
     ]
 
 
+async def heads_without_vector(connection: AsyncConnection, space: Space) -> list[int]:
+    """Of the voting cats in every gallery."""
+    query = (
+        select(heads.c.picture_id)
+        .select_from(heads.join(cats).outerjoin(vectors, space.vector_of(heads.c.picture_id)))
+        .where(IS_PRESENT, vectors.c.picture_id.is_(None))
+    )
+    return list(await connection.scalars(query))
+
+
 async def vectors_of_cat(
     connection: AsyncConnection, key: str, name: str, space: Space
 ) -> list[Floats]:

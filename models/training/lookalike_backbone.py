@@ -6,12 +6,11 @@ from pathlib import Path
 from typing import Any
 
 import onnx
-import timm
 from numpy.typing import NDArray
 from onnxruntime.quantization.matmul_nbits_quantizer import MatMulNBitsQuantizer
 from torch import Tensor, nn
 
-from models.training.backbones import DINO
+from models.training.backbones import DINO, backbone
 from models.training.export import export_embedder
 from models.training.pixels import normalised
 
@@ -25,7 +24,7 @@ class Tokens(nn.Module):
 
     def __init__(self, side: int) -> None:
         super().__init__()
-        self.vit: Any = timm.create_model(DINO, pretrained=True, img_size=side)
+        self.vit = backbone(DINO, img_size=side)
 
     def forward(self, pixels: Tensor) -> Tensor:
         tokens: Tensor = self.vit.forward_features(normalised(pixels))

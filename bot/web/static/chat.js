@@ -53,6 +53,12 @@ function downloadLink({ name, content }) {
   return element("a", { href, download: name }, `Save ${name}`);
 }
 
+// A pet's link has a line to itself, which no name does.
+function withLinks(words) {
+  const link = (href) => element("a", { href, target: "_blank", rel: "noreferrer" }, href);
+  return words.split(/^(https?:\/\/\S+)$/m).map((part, index) => (index % 2 ? link(part) : part));
+}
+
 function show({ text: words, picture, file, buttons = [], expectsAnswer }) {
   const image = element("img", { alt: "The picture that this answer describes", onload: scrollToLatest });
   const keys = buttons.map(({ id, label }) => {
@@ -64,7 +70,7 @@ function show({ text: words, picture, file, buttons = [], expectsAnswer }) {
   });
   const controls = [...(file ? [downloadLink(file)] : []), ...keys];
   const pictures = picture ? [Object.assign(image, { src: picture })] : [];
-  bubble("bot", ...pictures, element("p", {}, words), ...controls);
+  bubble("bot", ...pictures, element("p", {}, ...withLinks(words)), ...controls);
   // Someone on the keyboard goes on from the answer, not from the button far above it.
   if (expectsAnswer) text.focus();
   else if (log.querySelector(":focus-visible")) (controls[0] ?? text).focus();

@@ -205,3 +205,7 @@ async def test_without_attach_files_the_words_still_come(discord):
     await discord.env.settle()
     await uploader.send(channel, discord.env.bot.user.mention, attachments=[("a.jpg", chelsea())])
     assert NO_UPLOADS in channel.last_message.content
+
+
+def test_a_link_on_its_own_line_stays_a_link():
+    assert as_plain_text("1. Rex\nhttps://a.example/a_b") == "1. Rex\n<https://a.example/a_b>"

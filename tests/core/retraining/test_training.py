@@ -117,9 +117,10 @@ async def test_a_change_of_model_can_be_killed_halfway(spawn, tmp_path):
     switch.process.kill()
     await switch.status()
     assert 0 < embedded() < len(photos)
+    await spawn("serve", "--port", 0, WHICHCAT_MODELS="model")
+    await eventually(lambda: embedded() == len(photos))
     again = await spawn("who", saved("new.jpg", chelsea(3)), WHICHCAT_MODELS="model")
     await again.says("That is Chelsea.")
-    assert embedded() == len(photos)
 
 
 def refusal(*arguments):
