@@ -141,39 +141,29 @@ class Bench:
         samples = self.pooled[np.flatnonzero(self.pooled.has_head)]
         households = list(draw_households(samples, self.metric, self.rules, Plan()))
 
-        def named(asked: Samples) -> Counter[str]:
-            counts: Counter[str] = Counter()
+        def named_right(asked: Samples) -> int:
+            right = 0
             for household in households:
                 rows = household.asked[asked.has_head[household.asked]]
-                for row, decision in zip(
-                    rows, household.roster.decide_each(asked.points[rows]), strict=True
-                ):
-                    counts["right" if decision.name == asked.cats[row] else "false"] += bool(
-                        decision.name
-                    )
-            return counts
+                names = [
+                    decision.name for decision in household.roster.decide_each(asked.points[rows])
+                ]
+                right += sum(name == cat for name, cat in zip(names, asked.cats[rows], strict=True))
+            return right
 
         room = decode(
             min((self.data / "faces/images/train").glob("empty_house*")).read_bytes()
         ).pixels
         heads = [self.vision.look(path.read_bytes()).cats()[0].box for path in samples.paths]
-        clean = named(samples)
+        clean = named_right(samples)
         for kind, harden in hard_kinds(room).items():
             vectors = np.zeros_like(samples.points.vectors)
             for row, path in enumerate(samples.paths):
                 sight = self.vision.look(harden(decode(path.read_bytes()).pixels, heads[row]))
                 for head in sight.of(Species.CAT)[:1]:
                     vectors[row] = self.vision.embedder.embed(sight.portrait(head))
-            hard = named(
-                replace(samples, has_head=vectors.any(axis=1), points=self.metric.place(vectors))
-            )
-            show(
-                kind,
-                {
-                    "right_names_kept": hard["right"] / clean["right"],
-                    "false_of_names": hard["false"] / hard.total(),
-                },
-            )
+            hard = replace(samples, has_head=vectors.any(axis=1), points=self.metric.place(vectors))
+            show(kind, {"right_names_kept": named_right(hard) / clean})
 
     def two_cats(self) -> None:
         samples, both = self.pooled, []

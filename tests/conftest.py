@@ -38,7 +38,7 @@ def _isolated(tmp_path, tmp_path_factory, monkeypatch):
     """No test sees the developer's settings or galleries, or leaves loopback."""
     for name in Settings.model_fields:
         monkeypatch.delenv(name.upper(), raising=False)
-    monkeypatch.setenv("HF_HUB_OFFLINE", "1")
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("DATABASE_URL", f"sqlite:///{tmp_path / 'whichcat.sqlite3'}")
     from_subprocesses = tmp_path_factory.mktemp("guard") / "violations"

@@ -5,6 +5,7 @@ from PIL import ImageEnhance, ImageFilter, ImageOps
 
 from core.doubts import LikeAnotherCat, SeveralCats, UnlikeItsCat
 from core.flaws import Flaw
+from core.permissions import Actor
 from core.registration import Added, Doubted
 from tests.command import saved, whichcat
 from tests.photos import cat_photos, chelsea, chelsea_image, encoded, side_by_side, sources
@@ -65,7 +66,9 @@ async def test_of_several_cats_a_person_is_asked_and_the_command_takes_the_one_t
     pair = side_by_side(chelsea(), cat_photos("Mochi")[2])
     assert await doubts(app, "Mochi", pair) == [SeveralCats()]
     await doubts(app, "Mochi", *cat_photos("Mochi")[:2])
-    assert await doubts(app, "Mochi", pair, sender="someone") == [SeveralCats()]
+    assert await doubts(app, "Mochi", pair, actor=Actor("someone", is_admin=False)) == [
+        SeveralCats()
+    ]
     assert await doubts(app, "Mochi", pair) == [None]
     assert (await app.naming.who("home", cat_photos("Mochi")[3])).faces[0].decision.votes == 3
 
