@@ -15,7 +15,7 @@ from benchmarks.hard_photos import hard_kinds, side_by_side
 from bot.cli.running import open_vision
 from bot.settings import Settings
 from core.anchors import choose_anchors
-from core.doubts import Judge, NewHead
+from core.doubts import Judge, NewHead, SeveralCats
 from core.evaluation.detection import detection_scores
 from core.evaluation.household import Plan, Scores, count_answers, draw_households, household_test
 from core.evaluation.pairs import Pairs, PairScores
@@ -205,32 +205,25 @@ class Bench:
         for name, samples in self.sets.items():
             anchors: dict[str, Points] = {}
             doubts = []
-            for cat, rows in samples[np.flatnonzero(samples.has_head)].rows_by_cat().items():
-                heads = [
-                    self.new_head(samples[np.flatnonzero(samples.has_head)].paths[row])
-                    for row in rows
-                ]
+            for cat, rows in samples.rows_by_cat().items():
+                usable = samples[rows[samples.has_head[rows]]]
                 judge = Judge(cat, [], Roster(anchors, self.rules), self.metric, self.rules)
-                doubts += [
-                    found.doubt for found in judge.judge([[head] for head in heads], can_ask=True)
-                ]
-                anchors[cat] = choose_anchors(
-                    self.metric.place(np.stack([head.vector for head in heads])),
-                    self.metric,
-                    self.rules,
-                )
+                photos = [self.new_heads(path) for path in usable.paths]
+                doubts += [found.doubt for found in judge.judge(photos, can_ask=True)]
+                anchors[cat] = choose_anchors(usable.points, self.metric, self.rules)
+            several = np.mean([doubt == SeveralCats() for doubt in doubts])
             show(
                 f"Registration, {name}",
-                {"questioned": np.mean([doubt is not None for doubt in doubts])},
+                {"questioned": np.mean(list(map(bool, doubts))), "several_cats": several},
             )
 
-    def new_head(self, path: Path) -> NewHead:
+    def new_heads(self, path: Path) -> list[NewHead]:
         sight = self.vision.look(path.read_bytes())
-        head = sight.cats()[0]
-        portrait = sight.portrait(head)
-        return NewHead(
-            b"", self.vision.embedder.embed(portrait), flaw_of(portrait, head.confidence)
-        )
+        return [
+            NewHead(b"", self.vision.embedder.embed(portrait), flaw_of(portrait, head.confidence))
+            for head in sight.cats()
+            for portrait in [sight.portrait(head)]
+        ]
 
     def detection(self) -> None:
         photos = [photo for photo in read_labelled(self.data / "faces") if photo.split == "test"]

@@ -14,10 +14,12 @@ STRIDE = 32
 PADDING_GREY = 114
 SAME_HEAD_OVERLAP = 0.45
 SAME_HEAD_CONTAINMENT = 0.75
-# Zoomed out for a face that fills the photo, and in for a distant one. Each further look is
-# another chance to invent a head, so it must be surer.
-SECOND_LOOKS = (0.6, 2.0)
-SECOND_LOOK_CAUTION = 0.1
+ZOOM_OUT, ZOOM_IN = 0.6, 2
+GLIMPSE_CONFIDENCE, MOST_GLIMPSES = 0.15, 4
+# Each further look is another chance to invent a head, so it must be surer.
+SEARCH_CAUTION = 0.15
+DISTANT_SHARE = 0.09
+CLOSE_UP_HEADS, CLOSE_UP_SIDE = 3, 192
 QUARTER_TURN = math.pi / 2
 SPECIES = tuple(Species)
 
@@ -30,16 +32,37 @@ class Detector:
     def find(self, photo: Image.Image) -> list[Head]:
         """The most prominent head comes first."""
         side, least = self._settings.side, self._settings.least_confidence
-        heads = self._look(photo, side, least)
-        for zoom in SECOND_LOOKS:
-            if not heads:
-                heads = self._look(photo, round(side * zoom), least + SECOND_LOOK_CAUTION)
+        checked = (
+            self._close_up(photo, head, least) if _is_distant(head, photo) else head
+            for head in self._look(photo, side, least)
+        )
+        heads = list(filter(None, checked)) or self._search(photo)
         if heads and (quarters := round(heads[0].tilt / QUARTER_TURN)):
             # Boxes and tilts are most exact for upright heads.
             again = self._look(photo.rotate(90 * quarters, expand=True), side, least)
             if len(again) >= len(heads):
                 return [_turned_back(head, quarters, photo.size) for head in again]
         return heads
+
+    def _search(self, photo: Image.Image) -> list[Head]:
+        """Zooms out for a face that fills the photo, and in for a distant one."""
+        side, sure = self._settings.side, self._settings.least_confidence + SEARCH_CAUTION
+        if heads := self._look(photo, round(side * ZOOM_OUT), sure):
+            return heads
+        glimpses = self._look(photo, side * ZOOM_IN, GLIMPSE_CONFIDENCE)[:MOST_GLIMPSES]
+        return list(filter(None, (self._close_up(photo, head, sure) for head in glimpses)))
+
+    def _close_up(self, photo: Image.Image, head: Head, least_confidence: float) -> Head | None:
+        """A head of a few pixels has a rough box, or is no head. A close-up settles both."""
+        x, y = head.box.centre
+        reach = CLOSE_UP_HEADS * head.box.size / 2
+        left, top = round(x - reach), round(y - reach)
+        close_up = photo.crop((left, top, round(x + reach), round(y + reach)))
+        for found in self._look(close_up, CLOSE_UP_SIDE, least_confidence):
+            box = found.box.moved(left, top).within(Box(0, 0, *photo.size))
+            if _is_same_head(box, head.box):
+                return replace(found, box=box)
+        return None
 
     def _look(self, photo: Image.Image, side: int, least_confidence: float) -> list[Head]:
         width, height = (max(1, round(extent * side / max(photo.size))) for extent in photo.size)
@@ -52,6 +75,10 @@ class Detector:
         cells[:, :4] *= [photo.width / width, photo.height / height] * 2
         heads = _distinct_heads(cells, least_confidence)
         return sorted(heads, key=lambda head: -head.box.size * head.confidence)
+
+
+def _is_distant(head: Head, photo: Image.Image) -> bool:
+    return head.box.size < DISTANT_SHARE * max(photo.size)
 
 
 def _turned_back(head: Head, quarters: int, size: tuple[int, int]) -> Head:

@@ -44,6 +44,9 @@ class Box(NamedTuple):
     def scaled(self, across: float, down: float) -> "Box":
         return Box(self.left * across, self.top * down, self.right * across, self.bottom * down)
 
+    def moved(self, across: float, down: float) -> "Box":
+        return Box(self.left + across, self.top + down, self.right + across, self.bottom + down)
+
     def within(self, other: "Box") -> "Box":
         return Box(
             max(self.left, other.left),

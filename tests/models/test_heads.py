@@ -4,7 +4,7 @@ import pytest
 from PIL import Image, ImageOps
 
 from models.heads import Species
-from tests.photos import chelsea_image, encoded, no_head, person
+from tests.photos import chelsea_image, encoded, no_head, opened, person
 
 
 def main_cat(vision, image):
@@ -40,3 +40,10 @@ def test_a_distant_head_in_a_large_photo_keeps_its_detail(vision):
 @pytest.mark.parametrize("size", [(1, 1), (5000, 2), (2, 5000)])
 def test_odd_shapes_have_no_head(vision, size):
     assert vision.look(encoded(Image.new("RGB", size, "white"))).heads == []
+
+
+def test_a_head_of_60_pixels_in_1280_is_found(vision):
+    head, vector = main_cat(vision, chelsea_image())
+    scene = ImageOps.fit(opened(no_head()), (1280, 960))
+    scene.paste(ImageOps.scale(chelsea_image(), 60 / head.box.width), (900, 150))
+    assert vector @ main_cat(vision, scene)[1] > 0.7
