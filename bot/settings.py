@@ -28,6 +28,8 @@ class Settings(BaseSettings):
     telegram_api_url: HttpUrl = HttpUrl("https://api.telegram.org")
     discord_read_photos: bool = False
     database_url: SecretStr | None = None
+    dyno: str | None = None
+    """Set by Heroku and hosts like it."""
     whichcat_models: Path = SHIPPED
     rescuegroups_key: SecretStr | None = None
     rescuegroups_api_url: HttpUrl = HttpUrl("https://api.rescuegroups.org/v5")

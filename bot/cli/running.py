@@ -67,5 +67,10 @@ def run_server(port: int) -> None:
     with reporting(as_json=False) as report:
         report.progress.stop()
         settings = Settings.load()
+        if settings.dyno:
+            raise SetupError(
+                "DYNO is set, so this host wipes its disk at each restart, and every gallery "
+                "with it. Use a host whose disk lasts. If this one's does, unset DYNO."
+            )
         start_logging(settings.secrets)
         report.has_failed = not asyncio.run(with_app(settings))

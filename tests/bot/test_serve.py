@@ -98,3 +98,9 @@ async def test_adoptable_pets_are_refreshed_once_they_are_a_day_old(spawn, fake_
     await server.says("0 new, 1 gone")
     assert KEY not in refused.output + server.output
     assert "catalog fetch" not in server.output
+
+
+async def test_a_host_that_wipes_its_disk_is_refused(spawn):
+    server = await spawn("serve", "--port", 0, DYNO="worker.1")
+    assert await server.status() == 1
+    assert "wipes its disk" in server.output
