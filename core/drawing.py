@@ -6,9 +6,10 @@ from functools import cache
 
 from PIL import Image, ImageDraw, ImageFont, ImageOps
 
-from core.photos import from_jpeg, to_jpeg
+from core.photos import to_jpeg
 from core.vote import Verdict
 from models.heads import Box
+from models.portraits import from_jpeg
 
 LARGEST_SIDE = 1280
 SMALLEST_SIDE = 480

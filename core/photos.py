@@ -88,7 +88,3 @@ def to_jpeg(image: Image.Image, quality: int = 92) -> bytes:
     file = io.BytesIO()
     image.save(file, "JPEG", quality=quality, comment=b"")
     return file.getvalue()
-
-
-def from_jpeg(stored: bytes) -> Image.Image:
-    return Image.open(io.BytesIO(stored), formats=["JPEG"])

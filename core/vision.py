@@ -9,13 +9,13 @@ from PIL import Image
 
 from core import limits
 from core.errors import NoHeadError, NotACatError
-from core.photos import Photo, decode, from_jpeg
+from core.photos import Photo, decode
 from models.detector import Detector
 from models.embedder import Embedder
 from models.heads import Head, Species
 from models.manifest import BACKGROUND, DETECTOR, EMBEDDER, ModelFolder
 from models.metric import Metric
-from models.portraits import portrait_of
+from models.portraits import from_jpeg, portrait_of
 from models.runtime import Floats, load_network
 
 DETAILED_HEAD = 120

@@ -11,7 +11,7 @@ from PIL import Image, ImageOps
 
 from models.heads import Species
 from models.looks import patches_of
-from models.manifest import SHIPPED, BrokenModelError
+from models.manifest import SHIPPED, BrokenModelError, checksum
 from models.metric import unit
 from models.runtime import Floats, Network, load_network
 
@@ -87,8 +87,4 @@ class LookalikeModel:
 
 def _checksums(folder: Path) -> str:
     """As `sha256sum` prints them."""
-    lines = []
-    for name in (BACKBONE, READOUT):
-        with (folder / name).open("rb") as file:
-            lines.append(f"{hashlib.file_digest(file, 'sha256').hexdigest()}  {name}\n")
-    return "".join(lines)
+    return "".join(f"{checksum(folder / name)}  {name}\n" for name in (BACKBONE, READOUT))

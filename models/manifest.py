@@ -74,7 +74,7 @@ class Manifest(_Section):
     rules: Rules
 
 
-def _checksum(file: Path) -> str:
+def checksum(file: Path) -> str:
     with file.open("rb") as stream:
         return hashlib.file_digest(stream, "sha256").hexdigest()
 
@@ -100,7 +100,7 @@ class ModelFolder:
                 path, f"{MANIFEST} is wrong at {place} ({first['msg']})"
             ) from error
         for name in FILES:
-            if _checksum(path / name) != manifest.sha256.get(name):
+            if checksum(path / name) != manifest.sha256.get(name):
                 raise BrokenModelError(path, f"{name} does not match the manifest's checksum")
         return cls(path, manifest)
 
@@ -110,7 +110,7 @@ class ModelFolder:
     ) -> Self:
         """For files just written. The folder does not open until `save` completes it."""
         manifest = Manifest(
-            sha256={name: _checksum(path / name) for name in FILES},
+            sha256={name: checksum(path / name) for name in FILES},
             detector=detector,
             embedder=embedder,
             rules=rules,

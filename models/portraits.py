@@ -4,6 +4,7 @@ Galleries store portraits, so `MARGIN` is part of the storage format. An embedde
 of the middle as it was trained on.
 """
 
+import io
 import math
 
 import numpy as np
@@ -46,3 +47,7 @@ def middle_of(portrait: Image.Image, crop: float, side: int) -> Image.Image:
     inset = portrait.width * (1 - crop / MARGIN) / 2
     square = (inset, inset, portrait.width - inset, portrait.height - inset)
     return portrait.resize((side, side), Image.Resampling.BICUBIC, square)
+
+
+def from_jpeg(stored: bytes) -> Image.Image:
+    return Image.open(io.BytesIO(stored), formats=["JPEG"])

@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from PIL import Image, ImageDraw, ImageFont
 
 from core.drawing import INK, PAPER, QUALITY
-from core.photos import from_jpeg, to_jpeg
+from core.photos import to_jpeg
 from core.storage.catalogues import Pet
-from models.portraits import middle_of
+from models.portraits import from_jpeg, middle_of
 
 WIDTH = 1280
 EDGE = 40

@@ -13,7 +13,6 @@ from core.gallery_cache import GalleryCache
 from core.lookalikes.index import Hit
 from core.lookalikes.shelves import PETS, CatalogueShelf, GalleryShelf, Query, Shelf
 from core.naming import Naming
-from core.photos import from_jpeg
 from core.storage.catalogues import Pet
 from core.storage.galleries import get_head
 from core.storage.pictures import Space, load_jpegs
@@ -21,6 +20,7 @@ from core.vision import Vision
 from core.vote import Roster
 from models.heads import Species
 from models.lookalike import LookalikeModel
+from models.portraits import from_jpeg
 
 Face = tuple[Image.Image, Species]
 

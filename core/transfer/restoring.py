@@ -9,7 +9,7 @@ from core.embeddings import Embeddings
 from core.errors import CatFullError, DamagedPhotoError, PhotoError
 from core.files import PhotoSource
 from core.names import clean_name
-from core.photos import decode, from_jpeg, to_jpeg
+from core.photos import decode, to_jpeg
 from core.registration import Added, AlreadyThere, Doubted, Outcome, Registration
 from core.storage import galleries
 from core.storage.changes import Change
@@ -17,7 +17,7 @@ from core.storage.edit import Edit, editing
 from core.storage.galleries import Cat
 from core.storage.pictures import Space
 from core.transfer.manifest import SavedCat, SavedPhoto
-from models.portraits import LARGEST_SIDE
+from models.portraits import LARGEST_SIDE, from_jpeg
 from models.runtime import Floats
 
 Portrait = tuple[bytes, Floats]

@@ -11,7 +11,7 @@ from torch import Tensor, nn
 from models.training.detector_network import DetectorLoss, DetectorNetwork
 from models.training.examples import Example
 from models.training.export import detector_from
-from models.training.loop import Run, best_device, fit, mixed_precision
+from models.training.loop import Run, best_device, fit, mixed_precision, seed_torch
 from models.training.pixels import as_batch
 from models.training.scenes import compose
 
@@ -24,7 +24,7 @@ SHARE_OF_EACH_SIDE = (0.4, 0.4, 0.2)
 
 def train_detector(base: Path | None, photos: Sequence[Example], run: Run) -> DetectorNetwork:
     """Goes on from the exported detector `base` or, without one, starts from ImageNet."""
-    torch.manual_seed(run.seed)
+    seed_torch(run.seed)
     network = detector_from(base) if base else DetectorNetwork(pretrained=True)
     learning_rate = FURTHER_RATE if base else FULL_RATE
     device = best_device()

@@ -1,6 +1,5 @@
 """Trains an embedder on portraits of known animals."""
 
-import io
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -13,7 +12,7 @@ from torch.nn import functional
 
 from models.manifest import EmbedderSettings
 from models.metric import unit
-from models.portraits import middle_of
+from models.portraits import from_jpeg, middle_of
 from models.runtime import Floats
 from models.training.batches import Batches, Pick
 from models.training.embedder_networks import EmbedderNetwork
@@ -54,7 +53,7 @@ def train_embedder(
     batches = Batches([len(animal) for animal in animals], looks)
 
     def view(pick: Pick, random: np.random.Generator) -> Image.Image:
-        portrait = _open(animals[pick.animal][pick.photo])
+        portrait = from_jpeg(animals[pick.animal][pick.photo])
         return random_view(portrait, lesson.settings, random)
 
     @cache
@@ -96,8 +95,4 @@ def embed_in_torch(
 
 
 def network_inputs(portraits: Sequence[bytes], settings: EmbedderSettings) -> list[Image.Image]:
-    return [middle_of(_open(portrait), settings.crop, settings.side) for portrait in portraits]
-
-
-def _open(portrait: bytes) -> Image.Image:
-    return Image.open(io.BytesIO(portrait))
+    return [middle_of(from_jpeg(portrait), settings.crop, settings.side) for portrait in portraits]

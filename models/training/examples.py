@@ -1,12 +1,12 @@
 """A labelled photo, kept compressed so that a large training set fits in memory."""
 
-import io
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from PIL import Image
 
 from models.heads import Head
+from models.portraits import from_jpeg
 
 
 @dataclass(frozen=True, slots=True)
@@ -15,4 +15,4 @@ class Example:
     heads: Sequence[Head] = ()
 
     def open(self) -> Image.Image:
-        return Image.open(io.BytesIO(self.jpeg))
+        return from_jpeg(self.jpeg)
