@@ -4,11 +4,13 @@ import asyncio
 import logging
 import signal
 from collections.abc import Awaitable, Callable
-from contextlib import suppress
+from contextlib import AsyncExitStack, suppress
 from functools import partial
 
 from bot.catalogue_upkeep import keep_catalogues
 from bot.chat.inbox import Inbox
+from bot.monitoring.endpoint import monitoring, monitoring_application
+from bot.monitoring.metrics import Metrics
 from bot.settings import Settings
 from core.app import App
 from core.errors import SetupError
@@ -23,8 +25,20 @@ Adapter = Callable[[Inbox, asyncio.Event], Awaitable[None]]
 log = logging.getLogger(__name__)
 
 
-async def serve(app: App, settings: Settings, port: int) -> bool:
+async def serve(app: App, settings: Settings, port: int | None) -> bool:
     """Returns whether a signal, and not the failure of every adapter, ended it."""
+    port = settings.port if port is None else port
+    metrics = Metrics()
+    async with AsyncExitStack() as stack:
+        if settings.telegram_token or settings.discord_token:
+            application = monitoring_application(app.database, metrics)
+            await stack.enter_async_context(
+                monitoring(application, settings.listening_address, port)
+            )
+        return await _serve(app, settings, port, metrics)
+
+
+async def _serve(app: App, settings: Settings, port: int | None, metrics: Metrics) -> bool:
     stop = asyncio.Event()
     loop = asyncio.get_running_loop()
     for number in (signal.SIGTERM, signal.SIGINT):
@@ -38,7 +52,10 @@ async def serve(app: App, settings: Settings, port: int) -> bool:
     upkeep = asyncio.create_task(keep_catalogues(app, settings))
     embedding = asyncio.create_task(_embed_stored_photos(app))
     adapters = asyncio.gather(
-        *(_run(adapter, inbox, stop) for adapter in _adapters(settings, port))
+        *(
+            _run(name, adapter, inbox, stop, metrics)
+            for name, adapter in _adapters(settings, port).items()
+        )
     )
     deadline = asyncio.create_task(_give_up_after_stop(stop, adapters))
     with suppress(asyncio.CancelledError):
@@ -51,34 +68,39 @@ async def serve(app: App, settings: Settings, port: int) -> bool:
     return stop.is_set()
 
 
-def _adapters(settings: Settings, port: int) -> list[Adapter]:
+def _adapters(settings: Settings, port: int | None) -> dict[str, Adapter]:
     # Each platform's library costs memory, so only those in use are imported.
-    adapters: list[Adapter] = []
+    adapters: dict[str, Adapter] = {}
     if settings.telegram_token:
         from bot.telegram.adapter import run_telegram
 
         token = settings.telegram_token.get_secret_value()
-        adapters.append(partial(run_telegram, token, str(settings.telegram_api_url)))
+        adapters["telegram"] = partial(run_telegram, token, str(settings.telegram_api_url))
     if settings.discord_token:
         from bot.discord.adapter import run_discord
 
         token = settings.discord_token.get_secret_value()
-        adapters.append(partial(run_discord, token, settings.discord_read_photos))
+        adapters["discord"] = partial(run_discord, token, settings.discord_read_photos)
     if not adapters:
         from bot.web.adapter import run_page
 
-        adapters.append(partial(run_page, port))
+        adapters["page"] = partial(run_page, port)
     return adapters
 
 
-async def _run(adapter: Adapter, inbox: Inbox, stop: asyncio.Event) -> None:
+async def _run(
+    name: str, adapter: Adapter, inbox: Inbox, stop: asyncio.Event, metrics: Metrics
+) -> None:
     """One platform's failure leaves the other running."""
+    metrics.set_platform(name, is_up=True)
     try:
         await adapter(inbox, stop)
     except SetupError as error:
         log.error("%s", error)
     except Exception:
         log.exception("An adapter stopped")
+    finally:
+        metrics.set_platform(name, is_up=False)
 
 
 async def _give_up_after_stop(stop: asyncio.Event, adapters: asyncio.Future[list[None]]) -> None:

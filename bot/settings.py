@@ -1,10 +1,10 @@
 """The host's settings, from the environment or a .env file."""
 
 from pathlib import Path
-from typing import Self
+from typing import Annotated, Self
 
 from platformdirs import user_data_path
-from pydantic import HttpUrl, SecretStr, ValidationError, field_validator
+from pydantic import Field, HttpUrl, IPvAnyAddress, SecretStr, ValidationError, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from core.errors import SetupError
@@ -30,6 +30,8 @@ class Settings(BaseSettings):
     database_url: SecretStr | None = None
     dyno: str | None = None
     """Set by Heroku and hosts like it."""
+    port: Annotated[int, Field(ge=0, le=65535)] | None = None
+    whichcat_host: IPvAnyAddress | None = None
     whichcat_models: Path = SHIPPED
     rescuegroups_key: SecretStr | None = None
     rescuegroups_api_url: HttpUrl = HttpUrl("https://api.rescuegroups.org/v5")
@@ -68,6 +70,11 @@ class Settings(BaseSettings):
         if self.database_url:
             return Path(self.database_url.get_secret_value().removeprefix(SQLITE)).expanduser()
         return user_data_path("whichcat", appauthor=False) / "whichcat.sqlite3"
+
+    @property
+    def listening_address(self) -> str:
+        """A host that sets PORT sends its requests from outside."""
+        return str(self.whichcat_host or ("127.0.0.1" if self.port is None else "0.0.0.0"))
 
     @property
     def secrets(self) -> list[str]:

@@ -24,7 +24,14 @@ app.add_typer(train, name="train")
 
 @app.command()
 def serve(
-    port: Annotated[int, typer.Option(min=0, max=65535, help="The local page's port.")] = 8228,
+    port: Annotated[
+        int | None,
+        typer.Option(
+            min=0,
+            max=65535,
+            help="The local page's port, or that of health and metrics. Default: PORT, or 8228.",
+        ),
+    ] = None,
 ) -> None:
     """Run the bot, or a local chat page if no token is set."""
     from bot.cli.running import run_server

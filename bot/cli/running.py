@@ -56,7 +56,7 @@ def run(
         asyncio.run(with_app(Settings.load(), report))
 
 
-def run_server(port: int) -> None:
+def run_server(port: int | None) -> None:
     from bot.logs import logged, start_logging
     from bot.serve import serve
 

@@ -1,7 +1,6 @@
 """Serves the chat page to this machine alone."""
 
 import asyncio
-import errno
 import logging
 import os
 import sys
@@ -16,11 +15,10 @@ from aiohttp.typedefs import Handler
 from bot.chat.commands import parse_command
 from bot.chat.inbox import Inbox
 from bot.chat.messages import Attachment, Message
+from bot.listening import LOOPBACK, USUAL_PORT, listening
 from bot.web.channel import PageChannel
 from core import limits
-from core.errors import SetupError
 
-HOST = "127.0.0.1"
 GALLERY = "local"
 STATIC = Path(__file__).parent / "static"
 CHUNK_BYTES = 2**18
@@ -36,18 +34,13 @@ INBOX = web.AppKey("inbox", Inbox)
 log = logging.getLogger(__name__)
 
 
-async def run_page(port: int, inbox: Inbox, stop: asyncio.Event) -> None:
-    runner = web.AppRunner(page_application(inbox), access_log=None)
-    await runner.setup()
-    try:
-        await _listen(runner, port)
-        url = f"http://{HOST}:{runner.addresses[0][1]}/"
+async def run_page(port: int | None, inbox: Inbox, stop: asyncio.Event) -> None:
+    application = page_application(inbox)
+    async with listening(application, LOOPBACK, USUAL_PORT if port is None else port) as url:
         log.info("No token is set, so the chat is a page on this machine: %s", url)
         if _has_screen():
             asyncio.get_running_loop().run_in_executor(None, webbrowser.open, url)
         await stop.wait()
-    finally:
-        await runner.cleanup()
 
 
 def page_application(inbox: Inbox) -> web.Application:
@@ -60,14 +53,6 @@ def page_application(inbox: Inbox) -> web.Application:
     return application
 
 
-async def _listen(runner: web.AppRunner, port: int) -> None:
-    try:
-        await web.TCPSite(runner, HOST, port).start()
-    except OSError as error:
-        cause = "is in use" if error.errno == errno.EADDRINUSE else "is not open to this user"
-        raise SetupError(f"Port {port} {cause}. Choose another: whichcat serve --port N") from error
-
-
 def _has_screen() -> bool:
     # Without a screen, `webbrowser` would start a text browser in the terminal.
     has_display = sys.platform != "linux" or {"DISPLAY", "WAYLAND_DISPLAY"} & os.environ.keys()
@@ -78,9 +63,9 @@ def _has_screen() -> bool:
 async def _this_page_only(request: web.Request, handler: Handler) -> web.StreamResponse:
     """Any site that the user visits can send requests here, also under a name that it controls."""
     own_origin = f"http://{request.host}"
-    is_local = request.host.partition(":")[0] in {HOST, "localhost"}
+    is_local = request.host.partition(":")[0] in {LOOPBACK, "localhost"}
     if not is_local or request.headers.get("Origin", own_origin) != own_origin:
-        raise web.HTTPForbidden(text=f"This page answers only itself, at http://{HOST}.")
+        raise web.HTTPForbidden(text=f"This page answers only itself, at http://{LOOPBACK}.")
     return await handler(request)
 
 
