@@ -2,12 +2,12 @@ PYTHON ?= python3
 BIN := .venv/bin
 DATA ?= ../shared/data
 
-.PHONY: run test lint weights
+.PHONY: run test lint postgres weights
 
 run: .venv/serving
 	@exec $(BIN)/whichcat serve
 
-test: lint .venv/browser .venv/backbones
+test: lint postgres .venv/browser .venv/backbones
 	$(BIN)/pytest
 
 lint: .venv/developing
@@ -20,15 +20,24 @@ weights: .venv/developing
 	$(BIN)/python -m core.retraining.shipped $(DATA) runs
 	$(BIN)/python -m core.retraining.shipped_lookalike $(DATA)
 
+# The tests start a server of their own from these programs.
+postgres: .venv/developing
+	@$(BIN)/python -m tests.postgres \
+		|| { test "$$(id -u)" = 0 && apt-get update -qq \
+			&& DEBIAN_FRONTEND=noninteractive apt-get install -qq -y postgresql; } \
+		|| "$$(command -v micromamba || command -v conda)" create -qy -p "$(CURDIR)/.venv/postgres" \
+			-c conda-forge postgresql \
+		|| { echo "The tests need Postgres 15 or later: sudo apt install postgresql"; false; }
+
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv
 
 .venv/serving: pyproject.toml | $(BIN)/pip
-	$(BIN)/pip install --quiet --editable .
+	$(BIN)/pip install --quiet --editable ".[postgres]"
 	touch $@
 
 .venv/developing: pyproject.toml | $(BIN)/pip
-	$(BIN)/pip install --quiet --editable ".[train,dev]"
+	$(BIN)/pip install --quiet --editable ".[postgres,train,dev]"
 	touch $@ .venv/serving
 
 .venv/browser: | .venv/developing

@@ -45,7 +45,7 @@ async def _serve(app: App, settings: Settings, port: int | None, metrics: Metric
         signal.signal(number, lambda *_: loop.call_soon_threadsafe(stop.set))
     await app.worker.run(app.vision.load)
     await app.worker.run(app.lookalikes.load)
-    log.info("Galleries are stored in %s", settings.database_file)
+    log.info("Galleries are stored in %s", settings.database.label)
 
     inbox = Inbox(app)
     cleanup = asyncio.create_task(_clean_up_regularly(app))

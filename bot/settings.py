@@ -8,9 +8,10 @@ from pydantic import Field, HttpUrl, IPvAnyAddress, SecretStr, ValidationError, 
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from core.errors import SetupError
+from core.storage.backend import Backend
+from core.storage.sqlite import SqliteFile
+from core.storage.urls import backend_at
 from models.manifest import SHIPPED
-
-SQLITE = "sqlite:///"
 
 
 class Settings(BaseSettings):
@@ -58,18 +59,16 @@ class Settings(BaseSettings):
 
     @field_validator("database_url")
     @classmethod
-    def _names_a_file(cls, url: SecretStr | None) -> SecretStr | None:
+    def _names_a_database(cls, url: SecretStr | None) -> SecretStr | None:
         if url:
-            before, _, file = url.get_secret_value().partition(SQLITE)
-            if before or file in {"", ":memory:"}:
-                raise ValueError(f"it must be {SQLITE}PATH, the only database supported")
+            backend_at(url.get_secret_value())
         return url
 
     @property
-    def database_file(self) -> Path:
+    def database(self) -> Backend:
         if self.database_url:
-            return Path(self.database_url.get_secret_value().removeprefix(SQLITE)).expanduser()
-        return user_data_path("whichcat", appauthor=False) / "whichcat.sqlite3"
+            return backend_at(self.database_url.get_secret_value())
+        return SqliteFile(user_data_path("whichcat", appauthor=False) / "whichcat.sqlite3")
 
     @property
     def listening_address(self) -> str:
@@ -79,4 +78,4 @@ class Settings(BaseSettings):
     @property
     def secrets(self) -> list[str]:
         tokens = self.telegram_token, self.discord_token, self.rescuegroups_key
-        return [token.get_secret_value() for token in tokens if token]
+        return [token.get_secret_value() for token in tokens if token] + self.database.secrets

@@ -4,7 +4,6 @@ import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, closing
 from dataclasses import dataclass
-from pathlib import Path
 
 from core import limits
 from core.catalogues import Catalogues
@@ -18,6 +17,7 @@ from core.progress import Track, unwatched
 from core.registration import Registry
 from core.sightings import Sightings
 from core.storage import erasing
+from core.storage.backend import Backend
 from core.storage.database import Database, open_database
 from core.storage.pictures import Space
 from core.transfer.exporting import Exporter
@@ -51,9 +51,9 @@ class App:
 
 @asynccontextmanager
 async def open_app(
-    database_file: Path, vision: Vision, track: Track = unwatched
+    backend: Backend, vision: Vision, track: Track = unwatched
 ) -> AsyncIterator[App]:
-    async with open_database(database_file) as database:
+    async with open_database(backend) as database:
         with closing(Worker()) as worker:
             space = Space("naming", vision.model.embedder_id)
             embeddings = Embeddings(space, vision.embed_stored, database, worker, track)

@@ -17,6 +17,18 @@ class SetupError(WhichcatError):
     """A fault in the host's settings or files. Its text is for the host, never for a chat."""
 
 
+class StorageError(WhichcatError):
+    """The database failed, whatever was asked of it. The text is for the host, never for a chat."""
+
+
+class DatabaseUnavailableError(StorageError):
+    pass
+
+
+class DiskFullError(StorageError):
+    pass
+
+
 class PhotoError(WhichcatError):
     """One file is unusable; the others that came with it go on."""
 

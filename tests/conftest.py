@@ -11,11 +11,12 @@ from bot.settings import Settings
 from core import limits
 from core.app import open_app
 from core.storage.columns import metadata
+from core.storage.urls import backend_at
 from core.vision import Vision
 from models.manifest import SHIPPED, ModelFolder
 from tests import loopback
 
-pytest_plugins = ["tests.command", "tests.doors"]
+pytest_plugins = ["tests.command", "tests.database", "tests.doors", "tests.postgres"]
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
@@ -34,13 +35,13 @@ def pytest_runtest_makereport():
 
 
 @pytest.fixture(autouse=True)
-def _isolated(tmp_path, tmp_path_factory, monkeypatch):
+def _isolated(database_url, tmp_path, tmp_path_factory, monkeypatch):
     """No test sees the developer's settings or galleries, or leaves loopback."""
     for name in Settings.model_fields:
         monkeypatch.delenv(name.upper(), raising=False)
     monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("DATABASE_URL", f"sqlite:///{tmp_path / 'whichcat.sqlite3'}")
+    monkeypatch.setenv("DATABASE_URL", database_url)
     from_subprocesses = tmp_path_factory.mktemp("guard") / "violations"
     monkeypatch.setenv("TEST_VIOLATIONS", str(from_subprocesses))
     monkeypatch.setenv("PYTHONPATH", str(Path(__file__).parent / "subprocess_site"))
@@ -62,8 +63,8 @@ def vision():
 
 
 @pytest.fixture
-async def app(tmp_path, vision):
-    async with open_app(tmp_path / "whichcat.sqlite3", vision) as opened:
+async def app(database_url, vision):
+    async with open_app(backend_at(database_url), vision) as opened:
         yield opened
 
 

@@ -1,6 +1,19 @@
-"""Looks into the database behind the product's back."""
+"""Fresh databases of both kinds, and a look into them behind the product's back."""
+
+import pytest
 
 from core.storage.columns import metadata
+
+on_both_databases = pytest.mark.parametrize("database_url", ["sqlite", "postgres"], indirect=True)
+on_postgres = pytest.mark.parametrize("database_url", ["postgres"], indirect=True)
+
+
+@pytest.fixture
+def database_url(request, tmp_path):
+    """The database of `app` and of every command: SQLite, unless a mark above says otherwise."""
+    if getattr(request, "param", "sqlite") == "postgres":
+        return request.getfixturevalue("postgres").new_url()
+    return f"sqlite:///{tmp_path / 'whichcat.sqlite3'}"
 
 
 async def rows_in(app, table):

@@ -78,6 +78,12 @@ def explain(error: errors.WhichcatError) -> str:
 
 
 _FIXED_EXPLANATIONS: dict[type[errors.WhichcatError], str] = {
+    errors.DatabaseUnavailableError: (
+        "I can't reach my database just now, so I couldn't finish that. Please try again soon."
+    ),
+    errors.DiskFullError: (
+        "My disk is full, so I couldn't finish that. Please ask whoever runs me to make room."
+    ),
     errors.NotAPhotoError: "That file is not a photo. Send a JPEG, PNG, WebP or HEIC picture.",
     errors.DamagedPhotoError: "That photo is damaged or cut short. Try another copy.",
     errors.DownloadError: "I couldn't download that photo. Please send it again.",

@@ -13,7 +13,8 @@ from bot.chat.wording import explain
 from bot.cli.report import Report
 from bot.settings import Settings
 from core.app import App, open_app
-from core.errors import SetupError, WhichcatError
+from core.errors import SetupError, StorageError, WhichcatError
+from core.storage.sqlite import SqliteFile
 from core.vision import Vision
 from models.manifest import BrokenModelError, ModelFolder
 
@@ -29,7 +30,7 @@ def reporting(as_json: bool) -> Iterator[Report]:
     try:
         with report.progress:
             yield report
-    except (SetupError, BrokenModelError) as error:
+    except (SetupError, StorageError, BrokenModelError) as error:
         report.remark(str(error))
         raise typer.Exit(1) from error
     except WhichcatError as error:
@@ -49,7 +50,7 @@ def run(
     *arguments: *Arguments,
 ) -> None:
     async def with_app(settings: Settings, report: Report) -> None:
-        async with open_app(settings.database_file, open_vision(settings), report.track) as app:
+        async with open_app(settings.database, open_vision(settings), report.track) as app:
             await command(app, report, *arguments)
 
     with reporting(as_json) as report:
@@ -61,16 +62,17 @@ def run_server(port: int | None) -> None:
     from bot.serve import serve
 
     async def with_app(settings: Settings) -> bool:
-        async with open_app(settings.database_file, open_vision(settings), logged) as app:
+        async with open_app(settings.database, open_vision(settings), logged) as app:
             return await serve(app, settings, port)
 
     with reporting(as_json=False) as report:
         report.progress.stop()
         settings = Settings.load()
-        if settings.dyno:
+        if settings.dyno and isinstance(settings.database, SqliteFile):
             raise SetupError(
-                "DYNO is set, so this host wipes its disk at each restart, and every gallery "
-                "with it. Use a host whose disk lasts. If this one's does, unset DYNO."
+                "DYNO is set, so this host wipes its disk at each restart, and with it a SQLite "
+                "file and every gallery. Set DATABASE_URL to a Postgres database. If this host's "
+                "disk does last, unset DYNO."
             )
         start_logging(settings.secrets)
         report.has_failed = not asyncio.run(with_app(settings))

@@ -132,8 +132,7 @@ async def publish(
     await _check_current(connection, draft)
     rows = await _rows_of(connection, draft.catalogue_id)
     gone = [row.picture_id for photo, row in rows.items() if photo not in kept]
-    for start in range(0, len(gone), ROWS_AT_ONCE):
-        await delete_pictures(connection, gone[start : start + ROWS_AT_ONCE])
+    await delete_pictures(connection, gone)
     changed = [
         {"picture": rows[photo].picture_id, "is_shown": True, **asdict(details)}
         for photo, details in kept.items()

@@ -1,14 +1,18 @@
 """What all tables share."""
 
 import time
+from collections.abc import Collection
 
 from sqlalchemy import (
     BigInteger,
     Column,
+    ColumnElement,
     Double,
     ForeignKey,
     Integer,
     MetaData,
+    Text,
+    bindparam,
 )
 
 metadata = MetaData(
@@ -22,6 +26,13 @@ metadata = MetaData(
 
 # SQLite counts up by itself only in a column declared as INTEGER, which holds 64 bits there.
 Id = BigInteger().with_variant(Integer(), "sqlite")
+# Sorts by code point, as SQLite does, whatever language the server was set up for.
+SortedText = Text().with_variant(Text(collation="C"), "postgresql")
+
+
+def among(column: ColumnElement[int], ids: Collection[int]) -> ColumnElement[bool]:
+    """For any number of ids: as parameters, either database would refuse about 32,000."""
+    return column.in_(bindparam(None, list(ids), expanding=True, literal_execute=True))
 
 
 def id_column() -> Column[int]:

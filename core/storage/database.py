@@ -1,79 +1,103 @@
 """Opens the database, brings its schema up to date, and hands out transactions."""
 
 import asyncio
+import errno
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from pathlib import Path
-from typing import Any
 
-from sqlalchemy import URL, event
-from sqlalchemy.exc import DBAPIError
-from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine, create_async_engine
+from sqlalchemy import exc
+from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine
 
-from core.errors import SetupError
+from core.errors import DatabaseUnavailableError, DiskFullError, SetupError, StorageError
+from core.storage.backend import Backend
 from core.storage.schema import bring_up_to_date
-
-BUSY_SECONDS = 30
 
 
 class Database:
-    def __init__(self, engine: AsyncEngine) -> None:
+    """A transaction raises a `StorageError` while the database fails, and a later one works."""
+
+    def __init__(self, backend: Backend, engine: AsyncEngine) -> None:
+        self.backend = backend
         self._engine = engine
-        # SQLite makes a waiting writer poll; a lock lets this process's writers queue instead.
+        # This process's writers queue here, where they neither poll nor hold a connection.
         self._writer = asyncio.Lock()
 
     @asynccontextmanager
     async def reading(self) -> AsyncIterator[AsyncConnection]:
         """Every query inside sees the same moment."""
-        async with self._engine.begin() as connection:
-            await connection.exec_driver_sql("BEGIN")
+        async with self._connected() as connection:
+            await self.backend.begin_reading(connection)
             yield connection
 
     @asynccontextmanager
     async def writing(self) -> AsyncIterator[AsyncConnection]:
         """Commits on leaving. Other writers wait meanwhile, so run no inference inside."""
-        async with self._writer, self._engine.begin() as connection:
-            await connection.exec_driver_sql("BEGIN IMMEDIATE")
+        async with self._writer, self._connected() as connection:
+            await self.backend.begin_writing(connection)
             yield connection
 
     @asynccontextmanager
     async def erasing(self) -> AsyncIterator[AsyncConnection]:
-        """Like `writing`, and then what was deleted is gone from the write-ahead log too."""
+        """Like `writing`, and then what was deleted is gone from SQLite's write-ahead log too."""
         async with self.writing() as connection:
             yield connection
-        async with self._writer, self._engine.connect() as connection:
-            await connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
+        async with self._writer, self._connected() as connection:
+            await self.backend.scrub(connection)
+
+    async def migrate(self) -> None:
+        try:
+            async with self._connected() as connection:
+                await connection.run_sync(bring_up_to_date, self.backend)
+        except exc.DBAPIError as error:
+            raise SetupError(_failure(self.backend, error)) from error
+
+    @asynccontextmanager
+    async def _connected(self) -> AsyncIterator[AsyncConnection]:
+        try:
+            connection = await self._engine.connect()
+        except (exc.DBAPIError, exc.TimeoutError, OSError, OverflowError) as error:
+            raise self._fault(error) or self._unavailable(error) from error
+        try:
+            try:
+                yield connection
+                await connection.commit()
+            finally:
+                # A cancelled task must still give its connection back.
+                await asyncio.shield(connection.close())
+        except (ConnectionError, TimeoutError) as error:
+            raise self._unavailable(error) from error
+        except exc.DBAPIError as error:
+            if fault := self._fault(error):
+                raise fault from error
+            raise
+
+    def _fault(self, error: Exception) -> StorageError | None:
+        if not isinstance(error, exc.DBAPIError) or not error.orig:
+            return None
+        if kind := self.backend.fault(error.orig):
+            return kind(_failure(self.backend, error))
+        return self._unavailable(error) if error.connection_invalidated else None
+
+    def _unavailable(self, error: Exception) -> StorageError:
+        return DatabaseUnavailableError(_failure(self.backend, error))
 
 
 @asynccontextmanager
-async def open_database(file: Path) -> AsyncIterator[Database]:
-    engine = create_async_engine(
-        URL.create("sqlite+aiosqlite", database=str(file)),
-        connect_args={"timeout": BUSY_SECONDS, "isolation_level": None},
-        hide_parameters=True,
-    )
-    event.listen(engine.sync_engine, "connect", _set_up_connection)
+async def open_database(backend: Backend) -> AsyncIterator[Database]:
     try:
-        await _prepare(engine, file)
-        yield Database(engine)
+        engine = backend.create_engine()
+    except OSError as error:
+        kind = DiskFullError if error.errno == errno.ENOSPC else SetupError
+        raise kind(_failure(backend, error)) from error
+    try:
+        database = Database(backend, engine)
+        await database.migrate()
+        yield database
     finally:
         await engine.dispose()
 
 
-async def _prepare(engine: AsyncEngine, file: Path) -> None:
-    try:
-        file.parent.mkdir(parents=True, exist_ok=True)
-        if not file.exists():
-            file.touch(mode=0o600)
-        async with engine.connect() as connection:
-            await connection.run_sync(bring_up_to_date, file)
-    except OSError as error:
-        raise SetupError(f"The database {file} can't be opened: {error.strerror}.") from error
-    except DBAPIError as error:
-        raise SetupError(f"The database {file} can't be opened: {error.orig}.") from error
-
-
-def _set_up_connection(connection: Any, _record: object) -> None:
-    connection.cursor().execute("PRAGMA foreign_keys = ON")
-    # Or a deleted photo would stay in the file's free pages.
-    connection.cursor().execute("PRAGMA secure_delete = ON")
+def _failure(backend: Backend, error: Exception) -> str:
+    """The driver's own words, without the query."""
+    cause = str(getattr(error, "orig", error)) or "it did not answer in time"
+    return f"The database {backend.label} can't be used: {cause.splitlines()[0].rstrip('.')}."

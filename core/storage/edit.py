@@ -19,6 +19,7 @@ from core.errors import CatFullError, GalleryFullError, NameTakenError
 from core.names import name_key
 from core.permissions import GallerySettings
 from core.storage.changes import Change, Step, record
+from core.storage.columns import among
 from core.storage.database import Database
 from core.storage.galleries import (
     IS_REGISTERED,
@@ -117,7 +118,7 @@ class Edit:
         if table is galleries:
             self.change.actor.require_admin()
         unaltered = [table.c[column] == value for column, value in step.after.items()]
-        await self._set(table, _id_of(table).in_(step.ids), *unaltered, **step.before)
+        await self._set(table, among(_id_of(table), step.ids), *unaltered, **step.before)
 
     async def finish(self) -> None:
         if self._changed_cats:
@@ -140,7 +141,7 @@ class Edit:
         for old_values, ids in ids_by_values.items():
             before = dict(zip(after, old_values, strict=True))
             await self.connection.execute(
-                update(table).where(_id_of(table).in_(ids)).values(after | kept)
+                update(table).where(among(_id_of(table), ids)).values(after | kept)
             )
             self._steps.append(Step(table.name, ids, before, after))
             if table is cats:

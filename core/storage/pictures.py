@@ -8,6 +8,7 @@ import numpy as np
 from sqlalchemy import ColumnElement, Select, and_, delete, insert, literal, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
+from core.storage.columns import among
 from core.storage.tables import pictures, vectors
 from models.runtime import Floats
 
@@ -77,4 +78,9 @@ async def delete_pictures(
     connection: AsyncConnection, picture_ids: Select[Any] | Sequence[int]
 ) -> None:
     """Their vectors go with them, and so do the heads and pets that they show."""
-    await connection.execute(delete(pictures).where(pictures.c.id.in_(picture_ids)))
+    these = (
+        pictures.c.id.in_(picture_ids)
+        if isinstance(picture_ids, Select)
+        else among(pictures.c.id, picture_ids)
+    )
+    await connection.execute(delete(pictures).where(these))

@@ -5,6 +5,7 @@ from pathlib import Path
 from sqlalchemy import Connection, inspect, text
 
 from core.errors import SetupError
+from core.storage.backend import Backend
 
 MIGRATIONS = Path(__file__).parent / "migrations"
 
@@ -14,7 +15,7 @@ def known_revisions() -> list[str]:
     return sorted(file.name[:4] for file in (MIGRATIONS / "versions").glob("[0-9]*.py"))
 
 
-def bring_up_to_date(connection: Connection, file: Path) -> None:
+def bring_up_to_date(connection: Connection, backend: Backend) -> None:
     revision = None
     if inspect(connection).has_table("alembic_version"):
         revision = connection.scalar(text("SELECT version_num FROM alembic_version"))
@@ -23,24 +24,17 @@ def bring_up_to_date(connection: Connection, file: Path) -> None:
         return
     if revision and revision not in known:
         raise SetupError(
-            f"The database {file} comes from a newer whichcat, or from another program. "
+            f"The database {backend.label} comes from a newer whichcat, or from another program. "
             "It was left untouched. Upgrade whichcat, or point DATABASE_URL elsewhere."
         )
-    _migrate(connection, file)
+    _migrate(connection, backend)
 
 
-def _migrate(connection: Connection, file: Path) -> None:
+def _migrate(connection: Connection, backend: Backend) -> None:
     from alembic import command
     from alembic.config import Config
-    from filelock import FileLock
 
     config = Config(attributes={"connection": connection})
     config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
-    with FileLock(f"{file}.lock"):
-        connection.exec_driver_sql("PRAGMA journal_mode = WAL")
-        # A migration may rebuild a table, and dropping the old one must not cascade.
-        connection.exec_driver_sql("PRAGMA foreign_keys = OFF")
-        connection.exec_driver_sql("BEGIN IMMEDIATE")
+    with backend.migrating(connection):
         command.upgrade(config, "head")
-        connection.commit()
-        connection.exec_driver_sql("PRAGMA foreign_keys = ON")

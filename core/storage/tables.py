@@ -16,6 +16,7 @@ from sqlalchemy import (
 from core.permissions import GallerySettings
 from core.storage.columns import (
     Id,
+    SortedText,
     created_at_column,
     id_column,
     kept_at_column,
@@ -48,7 +49,7 @@ cats = Table(
     id_column(),
     owner_column("gallery_id", "galleries.id"),
     Column("name", Text, nullable=False),
-    Column("name_key", Text),
+    Column("name_key", SortedText),
     Column("registered_by", Text),
     Column("revision", BigInteger, nullable=False, default=0),
     Column("is_archived", Boolean, nullable=False, default=False),

@@ -10,7 +10,10 @@ import pytest
 from core.catalogues.folder import Folder
 from core.errors import SetupError
 from tests.command import saved
+from tests.database import on_both_databases
 from tests.photos import chelsea
+
+pytestmark = on_both_databases
 
 
 @dataclass(frozen=True)

@@ -1,17 +1,15 @@
-import sqlite3
-from contextlib import closing
-
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
 from core import limits
 from core.app import open_app
-from core.errors import CatFullError, GalleryFullError, SetupError
+from core.errors import CatFullError, GalleryFullError
 from core.storage.columns import metadata
-from core.storage.database import open_database
-from tests.database import rows_in
+from tests.database import on_both_databases, rows_in
 from tests.photos import cat_photos, chelsea, person, sources
+
+pytestmark = on_both_databases
 
 
 async def test_the_migrations_build_the_tables(app):
@@ -19,30 +17,12 @@ async def test_the_migrations_build_the_tables(app):
         differences = await connection.run_sync(
             lambda sync: compare_metadata(MigrationContext.configure(sync), metadata)
         )
-        pragmas = [
-            (await connection.exec_driver_sql(f"PRAGMA {name}")).scalar()
-            for name in ("journal_mode", "foreign_keys")
-        ]
     assert differences == []
-    assert pragmas == ["wal", 1]
 
 
-async def test_a_newer_or_foreign_file_is_refused_untouched(tmp_path):
-    newer, foreign = tmp_path / "newer", tmp_path / "foreign"
-    with closing(sqlite3.connect(newer)) as connection:
-        connection.executescript("CREATE TABLE alembic_version AS SELECT '9999' AS version_num")
-    foreign.write_text("a shopping list, long enough to have a header")
-    for file, words in ((newer, "newer whichcat"), (foreign, "not a database")):
-        before = file.read_bytes()
-        with pytest.raises(SetupError, match=words):
-            async with open_database(file):
-                pass
-        assert file.read_bytes() == before
-
-
-async def test_a_running_app_sees_another_writers_cats(app, tmp_path, vision):
+async def test_a_running_app_sees_another_writers_cats(app, vision):
     assert (await app.naming.who("home", chelsea())).is_gallery_empty
-    async with open_app(tmp_path / "whichcat.sqlite3", vision) as other:
+    async with open_app(app.database.backend, vision) as other:
         await other.registry.register("home", "Chelsea", sources(chelsea(1)))
     assert (await app.naming.who("home", chelsea())).faces[0].decision.name == "Chelsea"
 

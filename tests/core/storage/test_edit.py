@@ -13,6 +13,9 @@ from core.storage import chats, galleries, sightings
 from core.storage.pictures import Space
 from core.storage.snapshot import cat_records
 from models.metric import unit
+from tests.database import on_both_databases
+
+pytestmark = on_both_databases
 
 NAMES = ["Tom", "tom", "Luna", "Mochi"]
 

@@ -7,6 +7,7 @@ revision = "0001"
 down_revision = None
 
 Id = sa.BigInteger().with_variant(sa.Integer(), "sqlite")
+SortedText = sa.Text().with_variant(sa.Text(collation="C"), "postgresql")
 
 
 def upgrade() -> None:
@@ -75,7 +76,7 @@ def upgrade() -> None:
         sa.Column("id", Id, nullable=False),
         sa.Column("gallery_id", Id, nullable=False),
         sa.Column("name", sa.Text(), nullable=False),
-        sa.Column("name_key", sa.Text(), nullable=True),
+        sa.Column("name_key", SortedText, nullable=True),
         sa.Column("registered_by", sa.Text(), nullable=True),
         sa.Column("revision", sa.BigInteger(), nullable=False),
         sa.Column("is_archived", sa.Boolean(), nullable=False),

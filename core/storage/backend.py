@@ -1,0 +1,37 @@
+"""What differs between the kinds of database. Tables, queries and migrations are the same."""
+
+from contextlib import AbstractContextManager
+from typing import Protocol
+
+from sqlalchemy import Connection
+from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine
+
+from core.errors import StorageError
+
+BUSY_SECONDS = 30
+"""How long a writer waits for another process's."""
+
+
+class Backend(Protocol):
+    @property
+    def label(self) -> str:
+        """Where the database is, without a password."""
+
+    @property
+    def secrets(self) -> list[str]: ...
+
+    def create_engine(self) -> AsyncEngine: ...
+
+    async def begin_reading(self, connection: AsyncConnection) -> None: ...
+
+    async def begin_writing(self, connection: AsyncConnection) -> None:
+        """Keeps out every other writer, in any process, until the transaction ends."""
+
+    async def scrub(self, connection: AsyncConnection) -> None:
+        """Removes the traces of deleted rows, as far as a client can."""
+
+    def migrating(self, connection: Connection) -> AbstractContextManager[None]:
+        """One transaction, and one process at a time."""
+
+    def fault(self, error: BaseException) -> type[StorageError] | None:
+        """What an error of the driver's means. None if the query is to blame."""

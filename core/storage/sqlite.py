@@ -1,0 +1,85 @@
+"""A database in a file."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from sqlalchemy import URL, Connection, event
+from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine, create_async_engine
+
+from core.errors import DatabaseUnavailableError, DiskFullError, StorageError
+from core.storage.backend import BUSY_SECONDS
+
+PRIMARY_CODE = 0xFF
+FAULTS: dict[int, type[StorageError]] = {
+    sqlite3.SQLITE_FULL: DiskFullError,
+    sqlite3.SQLITE_BUSY: DatabaseUnavailableError,
+    sqlite3.SQLITE_CANTOPEN: DatabaseUnavailableError,
+    sqlite3.SQLITE_CORRUPT: DatabaseUnavailableError,
+    sqlite3.SQLITE_IOERR: DatabaseUnavailableError,
+    sqlite3.SQLITE_NOTADB: DatabaseUnavailableError,
+    sqlite3.SQLITE_READONLY: DatabaseUnavailableError,
+}
+
+
+@dataclass(frozen=True, slots=True)
+class SqliteFile:
+    path: Path
+
+    @property
+    def label(self) -> str:
+        return str(self.path)
+
+    @property
+    def secrets(self) -> list[str]:
+        return []
+
+    def create_engine(self) -> AsyncEngine:
+        self.path.parent.mkdir(parents=True, exist_ok=True)
+        if not self.path.exists():
+            self.path.touch(mode=0o600)
+        engine = create_async_engine(
+            URL.create("sqlite+aiosqlite", database=str(self.path)),
+            connect_args={"timeout": BUSY_SECONDS, "isolation_level": None},
+            hide_parameters=True,
+        )
+        event.listen(engine.sync_engine, "connect", _set_up_connection)
+        return engine
+
+    async def begin_reading(self, connection: AsyncConnection) -> None:
+        await connection.exec_driver_sql("BEGIN")
+
+    async def begin_writing(self, connection: AsyncConnection) -> None:
+        await connection.exec_driver_sql("BEGIN IMMEDIATE")
+
+    async def scrub(self, connection: AsyncConnection) -> None:
+        await connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
+
+    @contextmanager
+    def migrating(self, connection: Connection) -> Iterator[None]:
+        from filelock import FileLock
+
+        with FileLock(f"{self.path}.lock"):
+            connection.exec_driver_sql("PRAGMA journal_mode = WAL")
+            # A migration may rebuild a table, and dropping the old one must not cascade.
+            connection.exec_driver_sql("PRAGMA foreign_keys = OFF")
+            connection.exec_driver_sql("BEGIN IMMEDIATE")
+            yield
+            connection.commit()
+            connection.exec_driver_sql("PRAGMA foreign_keys = ON")
+
+    def fault(self, error: BaseException) -> type[StorageError] | None:
+        code = getattr(error, "sqlite_errorcode", 0)
+        # This is how a full disk shows when the write-ahead log's index can't grow.
+        if code == sqlite3.SQLITE_IOERR_SHMSIZE:
+            return DiskFullError
+        return FAULTS.get(code & PRIMARY_CODE)
+
+
+def _set_up_connection(connection: Any, _record: object) -> None:
+    connection.cursor().execute("PRAGMA foreign_keys = ON")
+    # Or a deleted photo would stay in the file's free pages.
+    connection.cursor().execute("PRAGMA secure_delete = ON")
