@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 DATA ?= ../shared/data
 
-.PHONY: run test lint postgres weights
+.PHONY: run test lint postgres weights bench
 
 run: .venv/serving
 	@exec $(BIN)/whichcat serve
@@ -15,6 +15,9 @@ lint: .venv/developing
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+bench: .venv/developing
+	$(BIN)/python -m benchmarks.speed $(DATA) $(PARTS)
 
 weights: .venv/developing
 	$(BIN)/python -m core.retraining.shipped $(DATA) runs

@@ -1,6 +1,5 @@
 """Runs an ONNX file on the CPU."""
 
-import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -8,6 +7,8 @@ from typing import Any
 import numpy as np
 import onnxruntime
 from numpy.typing import NDArray
+
+from models.cpus import usable_cpus
 
 Floats = NDArray[np.float32]
 Network = Callable[[NDArray[Any]], Floats]
@@ -18,7 +19,7 @@ MOST_THREADS = 4
 
 def load_network(file: Path) -> Network:
     options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = min(MOST_THREADS, os.cpu_count() or 1)
+    options.intra_op_num_threads = min(MOST_THREADS, usable_cpus())
     # The networks take turns: an idle one's spinning threads would take the other's cores.
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
     # A memory plan is kept for each input shape, and photos come in many.

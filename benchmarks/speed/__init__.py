@@ -1,0 +1,1 @@
+"""Times whichcat beside two baselines, through every door, and feature by feature."""
