@@ -17,6 +17,10 @@ class SetupError(WhichcatError):
     """A fault in the host's settings or files. Its text is for the host, never for a chat."""
 
 
+class NewerDatabaseError(SetupError):
+    pass
+
+
 class StorageError(WhichcatError):
     """The database failed, whatever was asked of it. The text is for the host, never for a chat."""
 

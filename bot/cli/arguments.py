@@ -14,3 +14,10 @@ Gallery = Annotated[
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object a line.")]
 Force = Annotated[bool, typer.Option("--force", help="Also store the heads that are in doubt.")]
+All = Annotated[bool, typer.Option("--all", help="The whole backup: every gallery and catalogue.")]
+
+
+def means_all(everything: bool, gallery: str) -> bool:
+    if everything and gallery != LOCAL:
+        raise typer.BadParameter("give either --all or --gallery")
+    return everything

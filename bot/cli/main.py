@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from bot.cli import lookalike_arguments, measuring_arguments
-from bot.cli.arguments import LOCAL, Force, Gallery, Json, Photos
+from bot.cli.arguments import LOCAL, All, Force, Gallery, Json, Photos, means_all
 from bot.cli.train_arguments import train
 
 # Typer's own tracebacks can show local variables, tokens among them.
@@ -54,24 +54,32 @@ def import_cats(
     source: Annotated[Path, typer.Argument(metavar="FOLDER|ZIP", exists=True, show_default=False)],
     gallery: Gallery = LOCAL,
     force: Force = False,
+    everything: All = False,
     as_json: Json = False,
 ) -> None:
     """Register a cat for each folder or name like Luna_1.jpg, or restore an export."""
-    from bot.cli import running, transfer
+    from bot.cli import backups, running, transfer
 
-    running.run(transfer.import_cats, as_json, gallery, source, force)
+    if means_all(everything, gallery):
+        running.run(backups.restore, as_json, source)
+    else:
+        running.run(transfer.import_cats, as_json, gallery, source, force)
 
 
 @app.command()
 def export(
     target: Annotated[Path, typer.Argument(metavar="ZIP", dir_okay=False, show_default=False)],
     gallery: Gallery = LOCAL,
+    everything: All = False,
     as_json: Json = False,
 ) -> None:
-    """Save a gallery as a zip that import restores."""
-    from bot.cli import running, transfer
+    """Save a gallery, or everything, as a zip that import restores."""
+    from bot.cli import backups, running, transfer
 
-    running.run(transfer.export, as_json, gallery, target)
+    if means_all(everything, gallery):
+        running.run(backups.save, as_json, target)
+    else:
+        running.run(transfer.export, as_json, gallery, target)
 
 
 @app.command()

@@ -3,21 +3,24 @@
 import zipfile
 from contextlib import nullcontext
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from bot.chat.wording import count, explain
 from bot.cli.galleries import report_registration
 from bot.cli.report import Report
+from bot.cli.saving import replacing
 from core.app import App
 from core.errors import NothingToExportError, NothingToImportError, SetupError, WhichcatError
 from core.permissions import HOST
 from core.storage.changes import Change, Kind
+from core.transfer.backup import is_backup
 from core.transfer.importing import plan_import
 from core.transfer.manifest import MANIFEST, MARKER
 from core.transfer.sources import files_of_folder, files_of_zip
 
 
 async def import_cats(app: App, report: Report, gallery: str, source: Path, force: bool) -> None:
+    if is_backup(source):
+        raise SetupError(f"{source} is a backup of every gallery. To restore it, add --all.")
     is_zip = not source.is_dir()
     with files_of_zip(source) if is_zip else nullcontext(files_of_folder(source)) as files:
         try:
@@ -45,17 +48,8 @@ async def export(app: App, report: Report, gallery: str, target: Path) -> None:
         (part,) = await app.exporter.plan(gallery)
     except NothingToExportError as error:
         raise SetupError(f"The gallery {gallery} has no cats, so nothing was written.") from error
-    try:
-        if target.exists() and target.stat().st_size and not _is_export(target):
-            raise SetupError(f"{target} exists and is not an export. Choose another name.")
-        target.parent.mkdir(parents=True, exist_ok=True)
-        # An interrupted export must not destroy the previous one.
-        with TemporaryDirectory(dir=target.parent, prefix=".whichcat-") as folder:
-            with (draft := Path(folder, target.name)).open("wb") as file:
-                await app.exporter.write(part, file)
-            draft.replace(target)
-    except OSError as error:
-        raise SetupError(f"{target} can't be written: {error.strerror}.") from error
+    with replacing(target, "an export", _is_export) as draft, draft.open("wb") as file:
+        await app.exporter.write(part, file)
     cats = len(part.shares)
     report.result(
         {"zip": str(target), "gallery": gallery, "cats": cats, "photos": part.photos},

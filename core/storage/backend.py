@@ -3,7 +3,7 @@
 from contextlib import AbstractContextManager
 from typing import Protocol
 
-from sqlalchemy import Connection
+from sqlalchemy import Column, Connection
 from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine
 
 from core.errors import StorageError
@@ -29,6 +29,11 @@ class Backend(Protocol):
 
     async def scrub(self, connection: AsyncConnection) -> None:
         """Removes the traces of deleted rows, as far as a client can."""
+
+    async def number_after(
+        self, connection: AsyncConnection, column: Column[int], last_id: int
+    ) -> None:
+        """Sets the counter that gives new rows their ids."""
 
     def migrating(self, connection: Connection) -> AbstractContextManager[None]:
         """One transaction, and one process at a time."""

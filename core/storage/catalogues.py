@@ -10,7 +10,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 
 from core.errors import SetupError
 from core.storage.catalogue_tables import catalogues, pets
-from core.storage.pictures import Space, add_picture, delete_pictures
+from core.storage.pictures import Space, add_picture, copy_picture, delete_pictures
 from core.storage.tables import vectors
 from models.heads import Species
 from models.runtime import Floats
@@ -155,6 +155,20 @@ async def delete_if_empty(connection: AsyncConnection, draft: Draft) -> None:
     await connection.execute(
         delete(catalogues).where(catalogues.c.id == draft.catalogue_id, ~has_pets)
     )
+
+
+async def copy_if_missing(source: AsyncConnection, target: AsyncConnection, name: str) -> None:
+    named = select(catalogues).where(catalogues.c.name == name)
+    if await target.scalar(named) is not None:
+        return
+    catalogue = dict((await source.execute(named)).mappings().one())
+    its_pets = select(pets).where(pets.c.catalogue_id == catalogue.pop("id"))
+    catalogue_id = await target.scalar(insert(catalogues).returning(catalogues.c.id), catalogue)
+    async for pet in (await source.stream(its_pets.order_by(pets.c.picture_id))).mappings():
+        picture_id = await copy_picture(source, target, pet["picture_id"])
+        await target.execute(
+            insert(pets), {**pet, "picture_id": picture_id, "catalogue_id": catalogue_id}
+        )
 
 
 async def pictures_without_vector(connection: AsyncConnection, space: Space) -> list[int]:

@@ -1,8 +1,9 @@
 """Queries on what happens to a gallery's chat: it removes the bot, comes back, or changes id."""
 
 import time
+from dataclasses import asdict, dataclass
 
-from sqlalchemy import delete, select, update
+from sqlalchemy import delete, insert, select, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from core.storage.galleries import HAS_PHOTOS, find_gallery, mark_changed
@@ -17,6 +18,26 @@ from core.storage.tables import (
     questions,
     sightings,
 )
+
+
+@dataclass(frozen=True, slots=True)
+class Chat:
+    key: str
+    former_key: str | None
+    left_at: float | None
+
+
+async def all_chats(connection: AsyncConnection) -> list[Chat]:
+    query = select(galleries.c.key, galleries.c.former_key, galleries.c.left_at)
+    return [Chat(*row) for row in await connection.execute(query.order_by(galleries.c.id))]
+
+
+async def take_in(connection: AsyncConnection, chat: Chat) -> str:
+    """Gives the key that another database's chat has in this one, which is new if need be."""
+    key = await current_key(connection, chat.key)
+    if not await find_gallery(connection, key):
+        await connection.execute(insert(galleries), asdict(chat))
+    return key
 
 
 async def current_key(connection: AsyncConnection, key: str) -> str:

@@ -37,10 +37,23 @@ def as_vector(numbers: bytes) -> Floats:
 async def add_picture(
     connection: AsyncConnection, jpeg: bytes, space: Space, vector: Floats
 ) -> int:
-    added = await connection.execute(insert(pictures).returning(pictures.c.id), {"jpeg": jpeg})
-    picture_id: int = added.scalar_one()
+    picture_id = await _add_jpeg(connection, jpeg)
     await add_vectors(connection, space, {picture_id: vector})
     return picture_id
+
+
+async def copy_picture(source: AsyncConnection, target: AsyncConnection, picture_id: int) -> int:
+    """With its vectors. Gives its id in the target."""
+    copy_id = await _add_jpeg(target, (await load_jpegs(source, [picture_id]))[picture_id])
+    rows = await source.execute(select(vectors).where(vectors.c.picture_id == picture_id))
+    for row in rows.mappings():
+        await target.execute(insert(vectors), {**row, "picture_id": copy_id})
+    return copy_id
+
+
+async def _add_jpeg(connection: AsyncConnection, jpeg: bytes) -> int:
+    added = await connection.execute(insert(pictures).returning(pictures.c.id), {"jpeg": jpeg})
+    return int(added.scalar_one())
 
 
 async def add_vectors(

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from importlib.util import find_spec
 
-from sqlalchemy import Connection
+from sqlalchemy import BigInteger, Column, Connection, func, literal, select
 from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine, create_async_engine
 
 from core.errors import DatabaseUnavailableError, DiskFullError, SetupError, StorageError
@@ -67,6 +67,12 @@ class PostgresServer:
 
     async def scrub(self, connection: AsyncConnection) -> None:
         """The server alone decides when its pages and its log are overwritten."""
+
+    async def number_after(
+        self, connection: AsyncConnection, column: Column[int], last_id: int
+    ) -> None:
+        sequence = func.pg_get_serial_sequence(column.table.name, column.name)
+        await connection.execute(select(func.setval(sequence, literal(last_id, BigInteger))))
 
     @contextmanager
     def migrating(self, connection: Connection) -> Iterator[None]:

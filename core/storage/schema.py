@@ -4,7 +4,7 @@ from pathlib import Path
 
 from sqlalchemy import Connection, inspect, text
 
-from core.errors import SetupError
+from core.errors import NewerDatabaseError
 from core.storage.backend import Backend
 
 MIGRATIONS = Path(__file__).parent / "migrations"
@@ -23,7 +23,7 @@ def bring_up_to_date(connection: Connection, backend: Backend) -> None:
     if revision == known[-1]:
         return
     if revision and revision not in known:
-        raise SetupError(
+        raise NewerDatabaseError(
             f"The database {backend.label} comes from a newer whichcat, or from another program. "
             "It was left untouched. Upgrade whichcat, or point DATABASE_URL elsewhere."
         )

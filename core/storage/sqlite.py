@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import URL, Connection, event
+from sqlalchemy import URL, Column, Connection, event
 from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine, create_async_engine
 
 from core.errors import DatabaseUnavailableError, DiskFullError, StorageError
@@ -57,6 +57,15 @@ class SqliteFile:
 
     async def scrub(self, connection: AsyncConnection) -> None:
         await connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
+
+    async def number_after(
+        self, connection: AsyncConnection, column: Column[int], last_id: int
+    ) -> None:
+        table = column.table.name
+        await connection.exec_driver_sql("DELETE FROM sqlite_sequence WHERE name = ?", (table,))
+        await connection.exec_driver_sql(
+            "INSERT INTO sqlite_sequence VALUES (?, ?)", (table, last_id)
+        )
 
     @contextmanager
     def migrating(self, connection: Connection) -> Iterator[None]:

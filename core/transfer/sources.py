@@ -71,6 +71,11 @@ def files_of_upload(file: bytes) -> Files:
     return files
 
 
+def check_growth(unpacked: int, size: int) -> None:
+    if unpacked > max(limits.ZIP_GROWTH * size, limits.SMALL_ZIP_UNPACKED_BYTES):
+        raise ZipUnpacksTooLargeError
+
+
 def _open(source: Path | io.BytesIO) -> zipfile.ZipFile:
     try:
         return zipfile.ZipFile(source)
@@ -86,9 +91,7 @@ def _files(archive: zipfile.ZipFile, size: int) -> Files:
         and not any(map(is_clutter, path.parts))
         and _is_wanted(path.name)
     }
-    unpacked = sum(entry.file_size for entry in entries.values())
-    if unpacked > max(limits.ZIP_GROWTH * size, limits.SMALL_ZIP_UNPACKED_BYTES):
-        raise ZipUnpacksTooLargeError
+    check_growth(sum(entry.file_size for entry in entries.values()), size)
     # Manifests are held in memory, and a true one is small beside its pictures.
     manifests = sum(entry.file_size for path, entry in entries.items() if path.name == MANIFEST)
     if manifests > max(size, SMALL_MANIFEST_BYTES):

@@ -1,0 +1,69 @@
+"""The whole backup: a zip that holds the database as a SQLite file, whatever kind it came from.
+
+So the migrations bring an old backup up to date, and a backup needs no format of its own.
+"""
+
+import asyncio
+import zipfile
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from core.errors import NewerDatabaseError, SetupError
+from core.progress import Track
+from core.storage.copying import Totals, copy_if_empty, totals_of
+from core.storage.database import Database, open_database
+from core.storage.sqlite import SqliteFile
+from core.transfer.sources import ZIP_FAULTS, check_growth
+
+DATABASE = "whichcat-backup.sqlite3"
+
+
+def is_backup(path: Path) -> bool:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            return DATABASE in archive.namelist()
+    except (*ZIP_FAULTS, OSError):
+        return False
+
+
+async def write_backup(database: Database, target: Path, track: Track) -> Totals:
+    # The system's temporary folder may be small, or in memory.
+    with TemporaryDirectory(dir=target.parent) as folder:
+        file = Path(folder, DATABASE)
+        async with open_database(SqliteFile(file)) as copy:
+            await copy_if_empty(database, copy, track)
+            totals = await totals_of(copy)
+        with zipfile.ZipFile(target, "w") as archive:
+            await asyncio.to_thread(archive.write, file, DATABASE)
+    return totals
+
+
+@asynccontextmanager
+async def open_backup(path: Path) -> AsyncIterator[Database]:
+    """A temporary copy, whose checksum has been checked."""
+    with TemporaryDirectory(prefix="whichcat-") as folder:
+        file = await asyncio.to_thread(_unpack, path, folder)
+        try:
+            async with open_database(SqliteFile(file)) as backup:
+                yield backup
+        except NewerDatabaseError as error:
+            raise SetupError(
+                f"{path} comes from a newer whichcat, so nothing was restored. Upgrade whichcat."
+            ) from error
+
+
+def _unpack(path: Path, folder: str) -> Path:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            check_growth(archive.getinfo(DATABASE).file_size, path.stat().st_size)
+            return Path(archive.extract(DATABASE, folder))
+    # A password gives the RuntimeError.
+    except (*ZIP_FAULTS, RuntimeError) as error:
+        raise SetupError(f"{path} is damaged, so nothing was restored.") from error
+    except OSError as error:
+        raise SetupError(
+            f"{path} can't be unpacked in {Path(folder).parent}: {error.strerror}. "
+            "TMPDIR chooses another folder."
+        ) from error
