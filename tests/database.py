@@ -1,8 +1,13 @@
 """Fresh databases of both kinds, and a look into them behind the product's back."""
 
+import numpy as np
 import pytest
+from sqlalchemy import select
 
+from core.storage import galleries, sightings
 from core.storage.columns import metadata
+from core.storage.pictures import Space
+from models.metric import unit
 
 on_both_databases = pytest.mark.parametrize("database_url", ["sqlite", "postgres"], indirect=True)
 on_postgres = pytest.mark.parametrize("database_url", ["postgres"], indirect=True)
@@ -23,3 +28,29 @@ async def rows_in(app, table):
 
 async def filled_tables(app):
     return [table for table in metadata.tables if await rows_in(app, table)]
+
+
+async def all_rows(database):
+    """By table, without the revisions, which only caches read."""
+    rows = {}
+    async with database.reading() as connection:
+        for name, table in metadata.tables.items():
+            columns = [column for column in table.c if column.name != "revision"]
+            found = await connection.execute(select(*columns).order_by(*table.primary_key))
+            rows[name] = [dict(row) for row in found.mappings()]
+    return rows
+
+
+async def kept_heads(app, gallery, number):
+    """Heads without a cat. They are made up, which spares the networks."""
+    space = Space("naming", app.vision.model.embedder_id)
+    width = app.vision.metric.background.shape[1]
+    vectors = unit(np.random.default_rng(0).normal(size=(number, width)))
+    async with app.database.writing() as connection:
+        heads = [
+            await galleries.keep_head(connection, gallery, b"%d" % row, space, vector, None)
+            for row, vector in enumerate(vectors)
+        ]
+        for head in heads:
+            await sightings.note(connection, gallery, head.digest, 1.0)
+    return [head.id for head in heads]

@@ -7,8 +7,9 @@ from weakref import WeakValueDictionary
 from bot.chat.albums import Albums
 from bot.chat.conversation import Conversation
 from bot.chat.messages import Channel, Message, Reply
-from bot.chat.wording import APOLOGY, TOO_BUSY
+from bot.chat.wording import APOLOGY, TOO_BUSY, explain
 from core.app import App
+from core.errors import StorageError
 
 log = logging.getLogger(__name__)
 
@@ -44,6 +45,9 @@ class Inbox:
                 await self._answer_album(message.album, message, channel)
             else:
                 await self._answer_alone(message, channel, patience)
+        except StorageError as error:
+            if message.is_for_bot:
+                await _apologise(channel, explain(error))
         except Exception:
             log.exception("A message could not be answered")
             if message.is_for_bot:
@@ -84,8 +88,8 @@ class Inbox:
         return self._turns.setdefault(message.place, asyncio.Lock())
 
 
-async def _apologise(channel: Channel) -> None:
+async def _apologise(channel: Channel, text: str = APOLOGY) -> None:
     try:
-        await channel.send(Reply(APOLOGY))
+        await channel.send(Reply(text))
     except Exception:
         log.exception("The apology could not be sent either")

@@ -1,7 +1,12 @@
 """The parts of RescueGroups.org's JSON:API replies that whichcat reads."""
 
-from pydantic import BaseModel, ConfigDict, NonNegativeInt
+from typing import Annotated
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, NonNegativeInt
 from pydantic.alias_generators import to_camel
+
+# Postgres holds no NUL in text.
+Stored = Annotated[str, AfterValidator(lambda text: text.replace("\0", ""))]
 
 
 class _Part(BaseModel):
@@ -9,7 +14,7 @@ class _Part(BaseModel):
 
 
 class Size(_Part):
-    url: str | None = None
+    url: Stored | None = None
 
 
 class Attributes(_Part):
@@ -31,7 +36,7 @@ class Attributes(_Part):
 
 class Reference(_Part):
     type: str
-    id: str
+    id: Stored
 
 
 class Relationship(_Part):

@@ -40,9 +40,13 @@ async def copy_if_empty(source: Database, target: Database, track: Track) -> boo
     """One moment of the source, all or nothing. Rows keep the ids that buttons and undo hold."""
     tables = metadata.sorted_tables
     async with source.reading() as reading, target.writing() as writing:
-        if any([await writing.scalar(select(table.select().exists())) for table in tables]):
+        empty = [
+            table for table in tables if not await writing.scalar(select(select(table).exists()))
+        ]
+        if galleries not in empty or catalogues not in empty:
             return False
-        for table in track(tables, "Copying tables"):
+        # A bot that has only been started keeps its own notes on waiting messages.
+        for table in track(empty, "Copying tables"):
             rows = await reading.stream(select(table).order_by(*table.primary_key))
             async for part in rows.mappings().partitions(ROWS_AT_ONCE):
                 await writing.execute(insert(table), [dict(row) for row in part])

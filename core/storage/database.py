@@ -1,16 +1,20 @@
 """Opens the database, brings its schema up to date, and hands out transactions."""
 
 import asyncio
-import errno
+import logging
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
 from sqlalchemy import exc
 from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine
 
-from core.errors import DatabaseUnavailableError, DiskFullError, SetupError, StorageError
+from core.errors import DatabaseUnavailableError, SetupError, StorageError
 from core.storage.backend import Backend
 from core.storage.schema import bring_up_to_date
+
+log = logging.getLogger(__name__)
+# A chat is not told the cause, so a server logs it. A command prints the error itself.
+log.addHandler(logging.NullHandler())
 
 
 class Database:
@@ -55,8 +59,9 @@ class Database:
     async def _connected(self) -> AsyncIterator[AsyncConnection]:
         try:
             connection = await self._engine.connect()
+        # A port beyond 65535 overflows.
         except (exc.DBAPIError, exc.TimeoutError, OSError, OverflowError) as error:
-            raise self._fault(error) or self._unavailable(error) from error
+            raise self._reported(self._fault(error) or DatabaseUnavailableError, error) from error
         try:
             try:
                 yield connection
@@ -64,22 +69,19 @@ class Database:
             finally:
                 # A cancelled task must still give its connection back.
                 await asyncio.shield(connection.close())
-        except (ConnectionError, TimeoutError) as error:
-            raise self._unavailable(error) from error
-        except exc.DBAPIError as error:
+        except (exc.DBAPIError, ConnectionError, TimeoutError) as error:
             if fault := self._fault(error):
-                raise fault from error
+                raise self._reported(fault, error) from error
             raise
 
-    def _fault(self, error: Exception) -> StorageError | None:
-        if not isinstance(error, exc.DBAPIError) or not error.orig:
-            return None
-        if kind := self.backend.fault(error.orig):
-            return kind(_failure(self.backend, error))
-        return self._unavailable(error) if error.connection_invalidated else None
+    def _fault(self, error: Exception) -> type[StorageError] | None:
+        if not isinstance(error, exc.DBAPIError) or error.connection_invalidated:
+            return DatabaseUnavailableError
+        return self.backend.fault(error.orig or error)
 
-    def _unavailable(self, error: Exception) -> StorageError:
-        return DatabaseUnavailableError(_failure(self.backend, error))
+    def _reported(self, fault: type[StorageError], error: Exception) -> StorageError:
+        log.warning("%s", failure := _failure(self.backend, error))
+        return fault(failure)
 
 
 @asynccontextmanager
@@ -87,8 +89,7 @@ async def open_database(backend: Backend) -> AsyncIterator[Database]:
     try:
         engine = backend.create_engine()
     except OSError as error:
-        kind = DiskFullError if error.errno == errno.ENOSPC else SetupError
-        raise kind(_failure(backend, error)) from error
+        raise SetupError(_failure(backend, error)) from error
     try:
         database = Database(backend, engine)
         await database.migrate()

@@ -4,9 +4,13 @@ from alembic.migration import MigrationContext
 
 from core import limits
 from core.app import open_app
+from core.corrections import Claim
 from core.errors import CatFullError, GalleryFullError
+from core.permissions import HOST
 from core.storage.columns import metadata
-from tests.database import on_both_databases, rows_in
+from core.storage.galleries import names_containing
+from tests.database import kept_heads, on_both_databases, rows_in
+from tests.doors import Seen
 from tests.photos import cat_photos, chelsea, person, sources
 
 pytestmark = on_both_databases
@@ -58,3 +62,21 @@ async def test_heads_that_were_only_asked_about_expire(page, app, pass_days):
     assert await rows_in(app, "pictures") == 1
     assert "expired" in (await page.press(asked, "Find look-alikes")).text
     assert "That is Chelsea" in (await page.one(photos=[chelsea(2)])).text
+
+
+async def test_names_sort_and_match_alike_on_either_database(app):
+    names = ["10", "9", "a b", "a%", "a_c", "ab", "Zoe", "Émile", "猫"]
+    for head, name in zip(await kept_heads(app, "home", len(names)), names[::-1], strict=True):
+        await app.corrections.claim("home", HOST, Claim(head, name))
+    assert [cat.name for cat in await app.registry.cats("home")] == names
+    async with app.database.reading() as connection:
+        for typed, found in (("%", ["a%"]), ("\\", []), ("É\0", ["Émile"])):
+            assert (
+                await names_containing(connection, "home", typed, archived=False, most=9) == found
+            )
+
+
+async def test_a_nul_character_and_the_largest_id_are_harmless(page):
+    await page.one("/register T\0om")
+    assert "Registered Tom" in (await page.one(photos=[chelsea()])).text
+    assert "expired" in (await page.press(Seen("", buttons={"": 10**18 - 1}), "")).text

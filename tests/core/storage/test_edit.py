@@ -3,36 +3,18 @@
 import random
 from contextlib import suppress
 
-import numpy as np
 import pytest
 
 from core.corrections import Claim
 from core.errors import NothingToUndoError, WhichcatError
 from core.permissions import HOST, Editors, GallerySettings
-from core.storage import chats, galleries, sightings
-from core.storage.pictures import Space
+from core.storage import chats
 from core.storage.snapshot import cat_records
-from models.metric import unit
-from tests.database import on_both_databases
+from tests.database import kept_heads, on_both_databases
 
 pytestmark = on_both_databases
 
 NAMES = ["Tom", "tom", "Luna", "Mochi"]
-
-
-async def kept_heads(app, gallery, number):
-    space = Space("naming", app.vision.model.embedder_id)
-    vectors = unit(
-        np.random.default_rng(0).normal(size=(number, app.vision.metric.background.shape[1]))
-    )
-    async with app.database.writing() as connection:
-        heads = [
-            await galleries.keep_head(connection, gallery, bytes([row]), space, vector, None)
-            for row, vector in enumerate(vectors)
-        ]
-        for head in heads:
-            await sightings.note(connection, gallery, head.digest, 1.0)
-    return [head.id for head in heads]
 
 
 async def state(app):
@@ -109,3 +91,21 @@ async def test_a_registration_under_way_during_a_move_joins_the_moved_gallery(ap
             await chats.move_gallery(connection, "old", "new")
     assert (await app.naming.rosters.get("new")).names == ["Tom", "Luna"]
     assert await app.keeper.settings("new") == settings
+
+
+async def test_more_rows_than_a_query_takes_parameters_are_merged_and_undone(app):
+    heads = await kept_heads(app, "home", 2)
+    tom, kit = [
+        (await app.corrections.claim("home", HOST, Claim(head, name))).cat
+        for head, name in zip(heads, ["Tom", "Kit"], strict=True)
+    ]
+    async with app.database.writing() as connection:
+        await connection.exec_driver_sql(
+            "WITH RECURSIVE numbers (n) AS (SELECT 1 UNION SELECT n + 1 FROM numbers "
+            "WHERE n < 33000) INSERT INTO sightings (gallery_id, cat_id, digest, seen_at, kept_at) "
+            f"SELECT gallery_id, id, CAST(n AS TEXT), 1, 1 FROM numbers, cats WHERE id = {tom.id}"
+        )
+    await app.keeper.merge("home", HOST, tom, kit)
+    assert [seen.times for seen in await app.sightings.last_seen("home")] == [33_002]
+    await app.history.undo("home", HOST, "undo")
+    assert [seen.times for seen in await app.sightings.last_seen("home")] == [1, 33_001]
