@@ -45,6 +45,10 @@ class DamagedPhotoError(PhotoError):
     pass
 
 
+class SideTooLongError(PhotoError):
+    pass
+
+
 class ZipIsNoPhotoError(PhotoError):
     pass
 

@@ -1,6 +1,8 @@
 """Photos on disk."""
 
 import mimetypes
+import os
+import re
 from collections.abc import Awaitable, Callable
 from pathlib import Path
 
@@ -12,6 +14,12 @@ PhotoSource = Callable[[], Awaitable[bytes]]
 
 SYSTEM_FILES = {"thumbs.db", "desktop.ini", "__macosx", "@eadir", "icon\r"}
 SIDECAR_SUFFIXES = {".aae", ".xmp"}
+SIGNATURE_BYTES = 12
+PHOTO_START = re.compile(
+    rb"\xff\xd8\xff|\x89PNG|GIF8[79]a|BM....\0{4}|RIFF....WEBP|II\*\0|MM\0\*"
+    rb"|....ftyp(hei|hev|mif1|avi[fs])",
+    re.DOTALL,
+)
 
 
 def read_photo(path: Path) -> bytes:
@@ -37,11 +45,24 @@ def is_clutter(name: str) -> bool:
     return name.startswith(".") or name.lower() in SYSTEM_FILES
 
 
-def may_be_photo(name: str) -> bool:
+def may_be_photo(name: str, read_start: Callable[[int], bytes]) -> bool:
     """Only decoding can tell, but notes and videos among photos are not worth an error."""
     kind, _ = mimetypes.guess_type(Path(name).with_stem("file").name)
     is_sidecar = Path(name).suffix.lower() in SIDECAR_SUFFIXES
-    return not is_sidecar and (kind is None or kind.startswith("image/"))
+    if not is_sidecar and (kind is None or kind.startswith("image/")):
+        return True
+    try:
+        return PHOTO_START.match(read_start(SIGNATURE_BYTES)) is not None
+    except (OSError, UnreadableFileError):
+        return False
+
+
+def is_photo_file(path: Path) -> bool:
+    def read_start(size: int) -> bytes:
+        with path.open("rb") as file:
+            return file.read(size)
+
+    return may_be_photo(path.name, read_start)
 
 
 def files_in(folder: Path) -> list[Path]:
@@ -54,7 +75,7 @@ def files_in(folder: Path) -> list[Path]:
 
 
 def photos_in(folder: Path) -> list[Path]:
-    return [path for path in files_in(folder) if may_be_photo(path.name)]
+    return [path for path in files_in(folder) if is_photo_file(path)]
 
 
 def photos_by_animal(folder: Path) -> dict[str, list[Path]]:
@@ -68,6 +89,13 @@ def photos_by_animal(folder: Path) -> dict[str, list[Path]]:
 
 def _entries(folder: Path) -> list[Path]:
     try:
-        return sorted(path for path in folder.iterdir() if not is_clutter(path.name))
+        return sorted(path for path in folder.iterdir() if _is_content(path))
     except OSError as error:
         raise SetupError(f"The folder {folder} can't be read: {error.strerror}.") from error
+
+
+def _is_content(path: Path) -> bool:
+    """Reading a pipe would wait for ever, and a link to a folder above would repeat its files."""
+    if is_clutter(path.name) or path.is_fifo():
+        return False
+    return not (path.is_symlink() and path.parent.resolve().is_relative_to(os.path.realpath(path)))

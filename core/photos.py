@@ -1,23 +1,59 @@
-"""From a file's bytes to upright RGB pixels, and back to JPEG."""
+"""From a file's bytes to upright sRGB pixels, and back to JPEG."""
 
 import io
-import math
+import struct
 from dataclasses import dataclass
+from functools import partial
 
 import pi_heif
-from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
+from PIL import Image, UnidentifiedImageError
 from PIL.JpegImagePlugin import JpegImageFile
 
 from core import limits
-from core.errors import DamagedPhotoError, FileTooLargeError, NotAPhotoError, TooManyPixelsError
+from core.decoding import memory
+from core.decoding.colours import in_srgb
+from core.decoding.heif import plan_avif, plan_heic
+from core.decoding.jpeg import plan_jpeg
+from core.decoding.reading import PILLOW_BYTES_A_PIXEL, Reading, with_pillow
+from core.decoding.streaming import can_stream, plan_streaming
+from core.errors import (
+    DamagedPhotoError,
+    FileTooLargeError,
+    NotAPhotoError,
+    SideTooLongError,
+    TooManyPixelsError,
+)
 from models.heads import Box
 
-FORMATS = ("JPEG", "PNG", "GIF", "BMP", "WEBP", "HEIF", "AVIF", "TIFF")
-SIDEWAYS_ORIENTATIONS = {5, 6, 7, 8}
+# AVIF comes before HEIF, whose reader would accept some AVIF files and then fail on them.
+FORMATS = ("JPEG", "PNG", "GIF", "BMP", "WEBP", "AVIF", "HEIF", "TIFF")
 USUAL_SIDE = 960
+MEGAPIXEL = 10**6
+# Full-size copies that Pillow holds at once, where it is more than one.
+COPIES = {"WEBP": 4, "TIFF": 2}
+TURNS: dict[object, Image.Transpose] = {
+    2: Image.Transpose.FLIP_LEFT_RIGHT,
+    3: Image.Transpose.ROTATE_180,
+    4: Image.Transpose.FLIP_TOP_BOTTOM,
+    5: Image.Transpose.TRANSPOSE,
+    6: Image.Transpose.ROTATE_270,
+    7: Image.Transpose.TRANSVERSE,
+    8: Image.Transpose.ROTATE_90,
+}
+# Pillow's decoders share no error class.
+DECODER_FAULTS = (
+    OSError,
+    ValueError,
+    SyntaxError,
+    EOFError,
+    RuntimeError,
+    TypeError,
+    LookupError,
+    struct.error,
+)
 
-pi_heif.register_heif_opener()
-# Pillow's own limit would refuse the large JPEGs that `_open` allows.
+pi_heif.register_heif_opener(thumbnails=False, depth_images=False, aux_images=False)
+# Pillow's own limit would refuse the large JPEGs that are allowed here.
 Image.MAX_IMAGE_PIXELS = None
 
 
@@ -33,54 +69,55 @@ class Photo:
 
 
 def decode(file: bytes, least_side: int = USUAL_SIDE) -> Photo:
-    """Reduces a large photo, keeping at least `least_side` pixels on its longer side."""
+    """Reduces a large photo, keeping at least `least_side` pixels on its longer side.
+
+    Of an animation or a file with several pictures, it reads the first or the main one.
+    """
     if len(file) > limits.PHOTO_BYTES:
         raise FileTooLargeError(limits.PHOTO_BYTES)
     try:
-        return _upright(_open(file), least_side)
+        image = Image.open(io.BytesIO(file), formats=FORMATS)
+        width, height = image.size
+        reading = _plan(image, file, least_side)
+        _admit(width, height, reading.most_pixels, round(reading.peak_bytes) + len(file))
+        small, orientation, profile = reading.read()
+        pixels = in_srgb(small, profile)
+        if orientation in TURNS:
+            pixels = pixels.transpose(TURNS[orientation])
     except UnidentifiedImageError as error:
         raise NotAPhotoError from error
-    except (OSError, ValueError, SyntaxError, EOFError, RuntimeError, TypeError) as error:
-        # Pillow's decoders share no error class.
+    except DECODER_FAULTS as error:
         raise DamagedPhotoError from error
+    pixels.info.clear()
+    # A TIFF's header already gives the upright size.
+    is_turned = orientation in range(5, 9) and image.format != "TIFF"
+    return Photo(pixels, (height, width) if is_turned else (width, height))
 
 
-def _open(file: bytes) -> Image.Image:
-    image = Image.open(io.BytesIO(file), formats=FORMATS)
-    decodes_small = isinstance(image, JpegImageFile) and not image.info.get("progressive")
-    limit = limits.BASELINE_JPEG_PIXELS if decodes_small else limits.OTHER_PIXELS
-    if image.width * image.height > limit:
-        raise TooManyPixelsError(limit)
-    return image
+def _plan(image: Image.Image, file: bytes, least_side: int) -> Reading:
+    if isinstance(image, JpegImageFile):
+        return plan_jpeg(image, file, least_side)
+    if image.format == "HEIF":
+        return plan_heic(image, file, least_side)
+    if image.format == "AVIF":
+        return plan_avif(image, file, least_side)
+    peak = PILLOW_BYTES_A_PIXEL * image.width * image.height * COPIES.get(str(image.format), 1)
+    if peak > memory.SHARE_BYTES and can_stream(image):
+        return plan_streaming(image, file, least_side)
+    return Reading(partial(with_pillow, image, least_side), peak)
 
 
-def _upright(image: Image.Image, least_side: int) -> Photo:
-    width, height = image.size
-    share = least_side / max(width, height)
-    image.draft("RGB", (math.ceil(width * share), math.ceil(height * share)))
-    # A TIFF turns itself as it loads, and drops its orientation.
-    image.load()
-    if image.getexif().get(ExifTags.Base.Orientation) in SIDEWAYS_ORIENTATIONS:
-        width, height = height, width
-    if image.mode not in {"RGB", "RGBA", "L", "CMYK"}:
-        image = _eight_bit(image)
-    if (factor := max(image.size) // least_side) > 1:
-        image = image.reduce(factor)
-    ImageOps.exif_transpose(image, in_place=True)
-    return Photo(_on_white(image), (width, height))
-
-
-def _eight_bit(image: Image.Image) -> Image.Image:
-    if image.mode.startswith("I"):
-        # Converting would clip each 16-bit level above 255 to white.
-        return image.convert("I").point(lambda level: level / 257).convert("L")
-    return image.convert("RGBA" if image.has_transparency_data else "RGB")
-
-
-def _on_white(image: Image.Image) -> Image.Image:
-    if image.has_transparency_data:
-        image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
-    return image if image.mode == "RGB" else image.convert("RGB")
+def _admit(width: int, height: int, most_pixels: int, peak_bytes: int) -> None:
+    """A host with little memory has a lower limit for the formats that need the most."""
+    pixels = width * height
+    if peak_bytes > memory.SHARE_BYTES:
+        fitting = pixels * memory.room_for_large_photo() // peak_bytes
+        most_pixels = min(most_pixels, fitting)
+    if pixels > most_pixels:
+        raise TooManyPixelsError(max(MEGAPIXEL, most_pixels // MEGAPIXEL * MEGAPIXEL))
+    if max(width, height) > limits.PHOTO_SIDE:
+        raise SideTooLongError
+    memory.claim(peak_bytes)
 
 
 def to_jpeg(image: Image.Image, quality: int = 92) -> bytes:

@@ -5,18 +5,33 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar, TypeVarTuple
 
+from core.decoding.memory import OverShareError, keep_to_share
+from models.cpus import usable_cpus
+
+# Each holds a photo and a network's working memory.
+MOST_THREADS = 4
+
 Arguments = TypeVarTuple("Arguments")
 Result = TypeVar("Result")
 
 
 class Worker:
-    """One thread: a network already uses every core, and large photos must take turns in memory."""
+    """A thread for each CPU, and one more where large photos take turns, out of the way."""
 
     def __init__(self) -> None:
-        self._pool = ThreadPoolExecutor(max_workers=1, thread_name_prefix="vision")
+        self.threads = min(MOST_THREADS, usable_cpus())
+        self._pool = ThreadPoolExecutor(self.threads, "vision", initializer=keep_to_share)
+        self._for_large_photos = ThreadPoolExecutor(1, "large-photos")
 
     async def run(self, job: Callable[[*Arguments], Result], *arguments: *Arguments) -> Result:
-        return await asyncio.get_running_loop().run_in_executor(self._pool, job, *arguments)
+        """Jobs run side by side. One that finds its photo large starts again from the top."""
+        loop = asyncio.get_running_loop()
+        try:
+            return await loop.run_in_executor(self._pool, job, *arguments)
+        except OverShareError:
+            pass
+        return await loop.run_in_executor(self._for_large_photos, job, *arguments)
 
     def close(self) -> None:
-        self._pool.shutdown(cancel_futures=True)
+        for pool in (self._pool, self._for_large_photos):
+            pool.shutdown(cancel_futures=True)

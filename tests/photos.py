@@ -5,9 +5,12 @@ import zipfile
 from functools import cache
 from pathlib import Path
 
+import numpy as np
+import pillow_heif
 import pytest
+import pyvips
 import skimage.data
-from PIL import Image, ImageEnhance, ImageOps
+from PIL import ExifTags, Image, ImageEnhance, ImageOps
 
 SHARED = Path(__file__).parents[2] / "shared"
 # Validation cats, which the shipped embedder was not trained on.
@@ -35,7 +38,11 @@ def dog():
 
 def encoded(image, kind="JPEG", **options):
     file = io.BytesIO()
-    image.save(file, kind, **options)
+    if kind == "HEIF":
+        # Its Pillow plugin would replace the product's decoder.
+        pillow_heif.from_pillow(image).save(file, enc_params={"preset": "ultrafast"}, **options)
+    else:
+        image.save(file, kind, **options)
     return file.getvalue()
 
 
@@ -53,6 +60,63 @@ def chelsea(view=0):
     image = chelsea_image().rotate(7 * view, Image.Resampling.BICUBIC, fillcolor="tan")
     image = ImageEnhance.Brightness(image).enhance(1 - 0.07 * view)
     return encoded(ImageOps.crop(image, (9 * view, 0, 0, 5 * view)), quality=92)
+
+
+def camera_exif(orientation=1):
+    exif = Image.Exif()
+    exif[ExifTags.Base.Orientation] = orientation
+    exif[ExifTags.Base.Make] = "SecretCamera"
+    return exif
+
+
+def in_profile(image, profile, mode):
+    """The same colours as other numbers, and the profile that explains them."""
+    changed = pyvips.Image.new_from_array(np.asarray(image), interpretation="srgb").icc_transform(
+        profile, input_profile="srgb"
+    )
+    pixels = Image.frombytes(mode, image.size, changed.write_to_memory())
+    return pixels, changed.get("icc-profile-data")
+
+
+def saved_in_every_way(image):
+    """By a name for each way."""
+    other = Image.new("RGB", image.size, "blue")
+    sideways = image.transpose(Image.Transpose.ROTATE_90)
+    wide, p3 = in_profile(image, "p3", "RGB")
+    inks, press = in_profile(image, "cmyk", "CMYK")
+    deep = pyvips.Image.new_from_array(np.asarray(image).astype(np.uint16) * 257, 1, 0, "rgb16")
+    clear_corner = image.convert("RGBA")
+    clear_corner.paste((0, 0, 0, 0), (0, 0, 9, 9))
+    files = {
+        "progressive": encoded(image, progressive=True, quality=92),
+        "multi-picture": encoded(image, "MPO", save_all=True, append_images=[other], quality=92),
+        "cut at the very end": encoded(image, quality=92)[:-20],
+        "CMYK": encoded(image.convert("CMYK"), quality=92),
+        "CMYK with a profile": encoded(inks, icc_profile=press, quality=92),
+        "CMYK TIFF": encoded(inks, "TIFF", icc_profile=press),
+        "broken profile": encoded(image, icc_profile=b"nonsense", quality=92),
+        "16-bit PNG": deep.pngsave_buffer(bitdepth=16, compression=1),
+        "interlaced PNG": deep.pngsave_buffer(interlace=True, compression=1),
+        "16-bit TIFF": deep.tiffsave_buffer(tile=True),
+        "transparent PNG": encoded(clear_corner, "PNG", compress_level=1),
+        "lossless WebP": encoded(clear_corner, "WEBP", lossless=True, method=0),
+        "BMP": encoded(image, "BMP"),
+    }
+    quick = {"quality": 90, "speed": 10, "method": 0, "compress_level": 1}
+    for kind in ("JPEG", "PNG", "WEBP", "TIFF", "AVIF", "HEIF"):
+        options = {"TIFF": {}, "HEIF": {"quality": 70}}.get(kind, quick)
+        files[f"turned {kind}"] = encoded(sideways, kind, exif=camera_exif(6).tobytes(), **options)
+        files[f"Display P3 {kind}"] = encoded(wide, kind, icc_profile=p3, **options)
+    for kind in ("GIF", "PNG", "WEBP", "AVIF"):
+        files[f"animated {kind}"] = encoded(
+            image, kind, save_all=True, append_images=[other], **quick
+        )
+    return files
+
+
+@cache
+def chelsea_in_every_way():
+    return saved_in_every_way(chelsea_image())
 
 
 @cache

@@ -86,6 +86,9 @@ _FIXED_EXPLANATIONS: dict[type[errors.WhichcatError], str] = {
     ),
     errors.NotAPhotoError: "That file is not a photo. Send a JPEG, PNG, WebP or HEIC picture.",
     errors.DamagedPhotoError: "That photo is damaged or cut short. Try another copy.",
+    errors.SideTooLongError: (
+        f"That photo is over the limit of {limits.PHOTO_SIDE:,} pixels on one side. Crop it."
+    ),
     errors.DownloadError: "I couldn't download that photo. Please send it again.",
     errors.NoHeadError: "I can't find a face in that photo. Try a closer one, from the front.",
     errors.NoNameError: "The cat needs a name. Put it after the command, like /register Mochi",

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from bot.chat.register import explain_doubt, summary
 from bot.chat.wording import count, explain
-from bot.cli.report import Report
+from bot.cli.report import Report, about
 from core.app import App
 from core.errors import PhotoError, SetupError, WhichcatError
 from core.files import photos_in, source_of
@@ -55,7 +55,7 @@ def report_registration(
 
     has_any = bool(result.added) or AlreadyThere() in result.outcomes
     report.has_failed |= not has_any
-    lines = [f"{path}: Skipped. {reason}" for path, reason in skipped.items()]
+    lines = [about(path, f"Skipped. {reason}") for path, reason in skipped.items()]
     lines.append(summary(result) if has_any else f"No photo of {result.name} was stored.")
     fields = {
         "name": result.name,

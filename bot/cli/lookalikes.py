@@ -5,7 +5,7 @@ from pathlib import Path
 
 from bot.chat.lookalike_wording import HOW_TO_ADD_PETS, describe, species_in
 from bot.cli.questions import NO_FACE
-from bot.cli.report import DECIMALS, Report
+from bot.cli.report import DECIMALS, Report, about
 from core.app import App
 from core.errors import NoHeadError, PhotoError
 from core.files import read_photo
@@ -23,7 +23,7 @@ async def lookalike(
         except PhotoError as error:
             report.failure(photo, error)
         except NoHeadError:
-            report.result({"photo": photo, "species": None, "pets": []}, f"{photo}: {NO_FACE}")
+            report.result({"photo": photo, "species": None, "pets": []}, about(photo, NO_FACE))
         else:
             pets = [
                 {
@@ -39,7 +39,7 @@ async def lookalike(
                 "No pets to compare with."
             ]
             fields: dict[str, object] = {"photo": photo, "species": found.species, "pets": pets}
-            report.result(fields, "\n  ".join([f"{photo}:", *lines]))
+            report.result(fields, "\n  ".join([about(photo, ""), *lines]))
             lacks_pets |= not pets
     if lacks_pets:
         report.remark(f"Add pets to compare with: {HOW_TO_ADD_PETS}")

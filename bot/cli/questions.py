@@ -4,7 +4,7 @@ from pathlib import Path
 
 from bot.chat.who import describe
 from bot.chat.wording import A_SPECIES
-from bot.cli.report import DECIMALS, Report
+from bot.cli.report import DECIMALS, Report, about
 from core.app import App
 from core.errors import PhotoError
 from core.files import read_photo
@@ -26,7 +26,7 @@ async def who(app: App, report: Report, gallery: str, photos: list[str]) -> None
             for face in answer.faces
         ]
         faces = [_as_json(face, answer.photo) for face in answer.faces]
-        report.result({"photo": photo, "faces": faces}, f"{photo}: {' '.join(said) or NO_FACE}")
+        report.result({"photo": photo, "faces": faces}, about(photo, " ".join(said) or NO_FACE))
     if not (await app.naming.rosters.get(gallery)).names:
         report.remark(
             f"The gallery {gallery} has no cats. Add one: whichcat register NAME PHOTO..."

@@ -1,6 +1,7 @@
 """Results on standard output; progress and remarks on standard error."""
 
 import json
+import re
 import sys
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -13,6 +14,13 @@ from core.errors import WhichcatError
 from core.progress import Item
 
 DECIMALS = 4
+CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]")
+
+
+def about(photo: str | Path, text: str) -> str:
+    """A file's name may hold line breaks and terminal codes, which are spelt out."""
+    name = CONTROLS.sub(lambda found: repr(found[0])[1:-1], str(photo))
+    return f"{name}: {text}".rstrip()
 
 
 class Report:
@@ -35,10 +43,10 @@ class Report:
 
     def failure(self, photo: str | Path, error: WhichcatError) -> None:
         self.has_failed = True
-        self.result({"photo": str(photo), "error": explain(error)}, f"{photo}: {explain(error)}")
+        self.result({"photo": str(photo), "error": explain(error)}, about(photo, explain(error)))
 
     def skip(self, photo: Path, error: WhichcatError) -> None:
-        self.remark(f"{photo}: Skipped. {explain(error)}")
+        self.remark(about(photo, f"Skipped. {explain(error)}"))
 
     def remark(self, text: str) -> None:
         print(text, file=sys.stderr, flush=True)

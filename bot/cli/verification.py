@@ -4,7 +4,7 @@ from pathlib import Path
 
 from bot.chat.same import LIKENESS
 from bot.chat.wording import explain
-from bot.cli.report import DECIMALS, Report
+from bot.cli.report import DECIMALS, Report, about
 from bot.cli.running import open_vision
 from bot.settings import Settings
 from core.errors import NoHeadError, NotACatError, PhotoError
@@ -21,7 +21,7 @@ def verify_pair(report: Report, photos: tuple[str, str]) -> None:
         except PhotoError as error:
             report.failure(photo, error)
         except (NoHeadError, NotACatError) as error:
-            reasons.append(f"{photo}: {explain(error)}")
+            reasons.append(about(photo, explain(error)))
     if report.has_failed:
         return
     for reason in reasons:

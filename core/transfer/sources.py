@@ -18,7 +18,7 @@ from core.errors import (
     ZipTooFullError,
     ZipUnpacksTooLargeError,
 )
-from core.files import PhotoSource, files_in, is_clutter, may_be_photo, source_of
+from core.files import PhotoSource, files_in, is_clutter, is_photo_file, may_be_photo, source_of
 from core.transfer.manifest import MANIFEST
 
 Files = dict[PurePosixPath, PhotoSource]
@@ -46,7 +46,7 @@ def files_of_folder(folder: Path) -> Files:
             else source_of(path)
         )
         for path in files_in(folder)
-        if _is_wanted(path.name)
+        if path.name == MANIFEST or is_photo_file(path)
     }
 
 
@@ -89,7 +89,7 @@ def _files(archive: zipfile.ZipFile, size: int) -> Files:
         for entry in archive.infolist()
         if (path := _path_of(entry))
         and not any(map(is_clutter, path.parts))
-        and _is_wanted(path.name)
+        and (path.name == MANIFEST or may_be_photo(path.name, partial(_start, archive, entry)))
     }
     check_growth(sum(entry.file_size for entry in entries.values()), size)
     # Manifests are held in memory, and a true one is small beside its pictures.
@@ -100,10 +100,6 @@ def _files(archive: zipfile.ZipFile, size: int) -> Files:
         path: partial(asyncio.to_thread, _read, archive, entries[path], path.name != MANIFEST)
         for path in sorted(entries)
     }
-
-
-def _is_wanted(name: str) -> bool:
-    return name == MANIFEST or may_be_photo(name)
 
 
 def _path_of(entry: zipfile.ZipInfo) -> PurePosixPath | None:
@@ -123,6 +119,10 @@ def _path_of(entry: zipfile.ZipInfo) -> PurePosixPath | None:
 def _read(archive: zipfile.ZipFile, entry: zipfile.ZipInfo, is_photo: bool) -> bytes:
     if is_photo and entry.file_size > limits.PHOTO_BYTES:
         raise FileTooLargeError(limits.PHOTO_BYTES)
+    return _start(archive, entry, entry.file_size + 1)
+
+
+def _start(archive: zipfile.ZipFile, entry: zipfile.ZipInfo, size: int) -> bytes:
     if entry.flag_bits & HAS_PASSWORD:
         raise UnreadableFileError("the zip has a password")
     # With any other method, `zipfile` unpacks without a bound before it looks at the size.
@@ -130,6 +130,6 @@ def _read(archive: zipfile.ZipFile, entry: zipfile.ZipInfo, is_photo: bool) -> b
         raise UnreadableFileError("the zip uses an unusual compression")
     try:
         with archive.open(entry) as stream:
-            return stream.read(entry.file_size + 1)
+            return stream.read(size)
     except (*ZIP_FAULTS, OSError) as error:
         raise UnreadableFileError("the zip is damaged") from error

@@ -3,11 +3,14 @@ import struct
 import numpy as np
 import pytest
 from hypothesis import given, strategies
-from PIL import ExifTags, Image
+from PIL import Image
 
-from core.errors import PhotoError, TooManyPixelsError
+from core.decoding import memory, reading
+from core.errors import PhotoError, SideTooLongError, TooManyPixelsError
 from core.photos import decode, to_jpeg
-from tests.photos import chelsea_image, encoded, opened, shared
+from tests.photos import chelsea_image, chelsea_in_every_way, encoded, opened, shared
+
+KINDS = ("JPEG", "PNG", "WEBP", "TIFF", "AVIF", "HEIF")
 
 
 def difference(first, second):
@@ -15,44 +18,47 @@ def difference(first, second):
     return np.abs(first - second).mean()
 
 
-@pytest.mark.parametrize(
-    ("mode", "kind", "options"),
-    [
-        ("RGB", "JPEG", {"progressive": True}),
-        ("RGB", "MPO", {"save_all": True, "append_images": [Image.new("RGB", (9, 9))]}),
-        ("CMYK", "JPEG", {}),
-        ("RGBA", "PNG", {}),
-        ("P", "GIF", {}),
-        *(("RGB", kind, {}) for kind in ("WEBP", "AVIF", "TIFF", "BMP")),
-    ],
-)
-def test_every_format_gives_the_same_picture(mode, kind, options):
+@pytest.fixture(params=["whole", "reduced", "streamed"])
+def least_side(request, monkeypatch):
+    """Takes a small photo down the paths of larger ones."""
+    if request.param == "streamed":
+        monkeypatch.setattr(memory, "SHARE_BYTES", 0)
+        monkeypatch.setattr(reading, "STRIP_PIXELS", 50_000)
+    return 960 if request.param == "whole" else 200
+
+
+def test_every_way_of_saving_gives_the_same_picture(least_side):
     image = chelsea_image()
-    photo = decode(encoded(image.convert(mode), kind, **options))
-    assert photo.pixels.mode == "RGB"
-    assert difference(photo.pixels, image) < 3
+    for way, file in chelsea_in_every_way().items():
+        photo = decode(file, least_side)
+        assert (photo.pixels.mode, photo.original_size) == ("RGB", image.size), way
+        assert least_side > max(image.size) or max(photo.pixels.size) < 2 * least_side, way
+        # Ink can't show every colour.
+        assert difference(photo.pixels, image) < (5 if "CMYK" in way else 2), way
+        assert b"SecretCamera" not in to_jpeg(photo.pixels)
 
 
-def test_sixteen_bits_are_scaled_and_transparency_is_white():
+def test_a_profile_matters_in_these_files():
+    for way in ("Display P3 JPEG", "CMYK with a profile"):
+        assert difference(opened(chelsea_in_every_way()[way]).convert("RGB"), chelsea_image()) > 3
+
+
+@pytest.mark.parametrize("way", ["progressive", "BMP", *(f"turned {kind}" for kind in KINDS)])
+def test_half_a_file_is_refused(way, least_side):
+    file = chelsea_in_every_way()[way]
+    with pytest.raises(PhotoError):
+        decode(file[: len(file) // 2], least_side)
+
+
+def test_deep_greys_are_scaled_and_transparency_is_white(least_side):
     grey = chelsea_image().convert("L")
     deep = Image.fromarray(np.asarray(grey).astype(np.uint16) * 257)
-    assert difference(decode(encoded(deep, "PNG")).pixels, grey.convert("RGB")) < 1
-    assert decode(encoded(Image.new("RGBA", (9, 9)), "PNG")).pixels.getpixel((0, 0)) == (
-        255,
-        255,
-        255,
-    )
-
-
-@pytest.mark.parametrize("kind", ["JPEG", "PNG", "WEBP", "TIFF", "AVIF"])
-@pytest.mark.parametrize("scale", [1, 4])
-def test_exif_turns_the_photo_and_its_size(kind, scale):
-    image = chelsea_image().resize((600 * scale, 100 * scale))
-    exif = Image.Exif()
-    exif[ExifTags.Base.Orientation] = 6
-    photo = decode(encoded(image.transpose(Image.Transpose.ROTATE_90), kind, exif=exif))
-    assert photo.original_size == image.size
-    assert difference(photo.pixels, image) < 3
+    fractions = Image.fromarray(np.asarray(grey).astype(np.float32) / 255)
+    for file in (encoded(deep, "PNG"), encoded(deep, "TIFF"), encoded(fractions, "TIFF")):
+        assert difference(decode(file, least_side).pixels, grey.convert("RGB")) < 1.5
+    for mode, key in (("RGBA", None), ("LA", None), ("P", 0), ("RGB", (0, 0, 0))):
+        file = encoded(Image.new(mode, (500, 9)), "PNG", transparency=key)
+        assert decode(file, least_side).pixels.getpixel((0, 0)) == (255, 255, 255)
 
 
 @pytest.mark.parametrize("orientation", range(2, 9))
@@ -66,6 +72,10 @@ def test_each_orientation_of_a_real_file(orientation):
 
 def test_a_cameras_heif():
     assert decode(shared("data/formats/cat.hif").read_bytes()).original_size == (4240, 2832)
+
+
+def test_the_main_picture_of_a_heif_is_read():
+    assert decode(shared("data/formats/zPug_3.heic").read_bytes()).original_size == (64, 64)
 
 
 def test_what_is_stored_or_sent_has_no_exif():
@@ -86,8 +96,23 @@ def test_too_many_pixels_are_refused_from_the_header(progressive, marker, side, 
     assert raised.value.limit == limit
 
 
+def test_a_jpeg_with_a_scan_for_each_colour_has_the_lower_limit():
+    file = bytearray(encoded(Image.new("RGB", (8, 8))))
+    struct.pack_into(">HH", file, file.index(b"\xff\xc0") + 5, 8_000, 8_000)
+    scan = file.index(b"\xff\xda")
+    file[scan + 2 : scan + 14] = bytes([0, 8, 1, 1, 0, 0, 63, 0])
+    with pytest.raises(TooManyPixelsError) as raised:
+        decode(bytes(file))
+    assert raised.value.limit == 50_000_000
+
+
+def test_a_thread_of_a_picture_is_refused():
+    with pytest.raises(SideTooLongError):
+        decode(encoded(Image.new("L", (70_000, 1)), "PNG"))
+
+
 @pytest.mark.filterwarnings("ignore")
-@given(strategies.sampled_from(["JPEG", "PNG", "GIF", "WEBP", "TIFF", "BMP"]), strategies.data())
+@given(strategies.sampled_from([*KINDS, "GIF", "BMP"]), strategies.data())
 def test_a_corrupted_file_decodes_or_is_a_photo_error(kind, data):
     file = bytearray(encoded(chelsea_image().resize((24, 24)), kind))
     file[data.draw(strategies.integers(0, 120))] = data.draw(strategies.integers(0, 255))
