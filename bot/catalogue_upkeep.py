@@ -10,7 +10,9 @@ from core.catalogues import rescuegroups
 from core.catalogues.rescuegroups import RescueGroups, Search
 from core.catalogues.starter import STARTER_COMMAND
 from core.errors import SetupError
+from core.storage.peers import Peers
 
+LOCK = "catalogues"
 SECONDS_BETWEEN_CHECKS = 60 * 60
 SECONDS_BETWEEN_REFRESHES = 24 * SECONDS_BETWEEN_CHECKS
 
@@ -27,12 +29,16 @@ def adoptable_pets(settings: Settings, search: Search) -> RescueGroups:
     return RescueGroups(str(settings.rescuegroups_api_url), key, search)
 
 
-async def keep_catalogues(app: App, settings: Settings) -> None:
+async def keep_catalogues(app: App, settings: Settings, peers: Peers) -> None:
     if not await app.catalogues.has_pets():
         log.info("Look-alikes have no catalogue yet. For a starter set, run: %s", STARTER_COMMAND)
     while True:
         try:
-            await _refresh_if_due(app, settings)
+            if await peers.try_lock(LOCK):
+                try:
+                    await _refresh_if_due(app, settings)
+                finally:
+                    await peers.unlock(LOCK)
         except SetupError as error:
             log.warning("The adoptable pets were not refreshed, and stay as they were. %s", error)
         except Exception:

@@ -7,10 +7,14 @@ from collections.abc import Awaitable, Callable
 from contextlib import AsyncExitStack, suppress
 from functools import partial
 
+from aiohttp import web
+
 from bot.catalogue_upkeep import keep_catalogues
-from bot.chat.inbox import Inbox
+from bot.chat.inbox import Inbox, open_inbox
+from bot.chat.waiting import Tasks
+from bot.listening import USUAL_PORT
 from bot.monitoring.endpoint import monitoring, monitoring_application
-from bot.monitoring.metrics import Metrics
+from bot.monitoring.metrics import PAGE, Metrics
 from bot.settings import Settings
 from core.app import App
 from core.errors import SetupError
@@ -18,9 +22,10 @@ from core.errors import SetupError
 # Procfile hosts kill a process 30 seconds after asking it to stop.
 SECONDS_TO_FINISH = 25
 SECONDS_BETWEEN_CLEANUPS = 60 * 60
+SECONDS_TO_CONNECT = 5 * 60
 
 Adapter = Callable[[Inbox, asyncio.Event], Awaitable[None]]
-"""Runs until the event is set, then stops taking messages and drains the inbox."""
+"""Runs until the event is set, then stops taking messages and answers those that it has."""
 
 log = logging.getLogger(__name__)
 
@@ -28,17 +33,21 @@ log = logging.getLogger(__name__)
 async def serve(app: App, settings: Settings, port: int | None) -> bool:
     """Returns whether a signal, and not the failure of every adapter, ended it."""
     port = settings.port if port is None else port
+    if port is None and settings.telegram_webhook_url:
+        port = USUAL_PORT
     metrics = Metrics()
+    application = monitoring_application(app.database, metrics)
+    adapters = _bots(settings, application)
     async with AsyncExitStack() as stack:
-        if settings.telegram_token or settings.discord_token:
-            application = monitoring_application(app.database, metrics)
+        if adapters:
             await stack.enter_async_context(
                 monitoring(application, settings.listening_address, port)
             )
-        return await _serve(app, settings, port, metrics)
+        inbox = await stack.enter_async_context(open_inbox(app, metrics))
+        return await _serve(app, settings, adapters or _page(port), inbox)
 
 
-async def _serve(app: App, settings: Settings, port: int | None, metrics: Metrics) -> bool:
+async def _serve(app: App, settings: Settings, adapters: dict[str, Adapter], inbox: Inbox) -> bool:
     stop = asyncio.Event()
     loop = asyncio.get_running_loop()
     for number in (signal.SIGTERM, signal.SIGINT):
@@ -47,52 +56,52 @@ async def _serve(app: App, settings: Settings, port: int | None, metrics: Metric
     await app.worker.run(app.lookalikes.load)
     log.info("Galleries are stored in %s", settings.database.label)
 
-    inbox = Inbox(app)
-    cleanup = asyncio.create_task(_clean_up_regularly(app))
-    upkeep = asyncio.create_task(keep_catalogues(app, settings))
-    embedding = asyncio.create_task(_embed_stored_photos(app))
-    adapters = asyncio.gather(
-        *(
-            _run(name, adapter, inbox, stop, metrics)
-            for name, adapter in _adapters(settings, port).items()
-        )
-    )
-    deadline = asyncio.create_task(_give_up_after_stop(stop, adapters))
+    for name in adapters:
+        # The others say when they have connected.
+        inbox.metrics.set_platform(name, is_up=name == PAGE)
+    running = asyncio.gather(*(_run(*named, inbox, stop) for named in adapters.items()))
+    chores = Tasks()
+    chores.start(_clean_up_regularly(app, inbox.metrics))
+    chores.start(keep_catalogues(app, settings, inbox.peers))
+    chores.start(_embed_stored_photos(app))
+    chores.start(_give_up_after_stop(stop, running))
     with suppress(asyncio.CancelledError):
-        await adapters
-    chores = cleanup, upkeep, embedding, deadline
-    for task in chores:
-        task.cancel()
-    await asyncio.wait(chores)
+        await running
+    await chores.cancel()
     await app.catalogues.starter.stop()
     return stop.is_set()
 
 
-def _adapters(settings: Settings, port: int | None) -> dict[str, Adapter]:
+def _bots(settings: Settings, application: web.Application) -> dict[str, Adapter]:
     # Each platform's library costs memory, so only those in use are imported.
     adapters: dict[str, Adapter] = {}
     if settings.telegram_token:
         from bot.telegram.adapter import run_telegram
+        from bot.telegram.webhook import Webhook
 
-        token = settings.telegram_token.get_secret_value()
-        adapters["telegram"] = partial(run_telegram, token, str(settings.telegram_api_url))
+        token, webhook = settings.telegram_token.get_secret_value(), None
+        if (url := settings.telegram_webhook_url) and (secret := settings.telegram_webhook_secret):
+            webhook = Webhook(application, str(url), secret.get_secret_value())
+        api_url = str(settings.telegram_api_url)
+        adapters["telegram"] = partial(run_telegram, token, api_url, webhook=webhook)
     if settings.discord_token:
-        from bot.discord.adapter import run_discord
+        from bot.discord.shards import run_discord
 
         token = settings.discord_token.get_secret_value()
-        adapters["discord"] = partial(run_discord, token, settings.discord_read_photos)
-    if not adapters:
-        from bot.web.adapter import run_page
-
-        adapters["page"] = partial(run_page, port)
+        adapters["discord"] = partial(
+            run_discord, token, settings.discord_read_photos, shards=settings.discord_shards
+        )
     return adapters
 
 
-async def _run(
-    name: str, adapter: Adapter, inbox: Inbox, stop: asyncio.Event, metrics: Metrics
-) -> None:
+def _page(port: int | None) -> dict[str, Adapter]:
+    from bot.web.adapter import run_page
+
+    return {PAGE: partial(run_page, port)}
+
+
+async def _run(name: str, adapter: Adapter, inbox: Inbox, stop: asyncio.Event) -> None:
     """One platform's failure leaves the other running."""
-    metrics.set_platform(name, is_up=True)
     try:
         await adapter(inbox, stop)
     except SetupError as error:
@@ -100,7 +109,7 @@ async def _run(
     except Exception:
         log.exception("An adapter stopped")
     finally:
-        metrics.set_platform(name, is_up=False)
+        inbox.metrics.set_platform(name, is_up=False)
 
 
 async def _give_up_after_stop(stop: asyncio.Event, adapters: asyncio.Future[list[None]]) -> None:
@@ -118,7 +127,12 @@ async def _embed_stored_photos(app: App) -> None:
         log.exception("The stored photos could not be embedded for this model")
 
 
-async def _clean_up_regularly(app: App) -> None:
+async def _clean_up_regularly(app: App, metrics: Metrics) -> None:
+    # A chat that removed the bot may have added it again while it was down.
+    for _ in range(SECONDS_TO_CONNECT):
+        if all(metrics.platforms.values()):
+            break
+        await asyncio.sleep(1)
     while True:
         try:
             await app.delete_expired()

@@ -1,10 +1,19 @@
 """The host's settings, from the environment or a .env file."""
 
+import re
 from pathlib import Path
 from typing import Annotated, Self
 
 from platformdirs import user_data_path
-from pydantic import Field, HttpUrl, IPvAnyAddress, SecretStr, ValidationError, field_validator
+from pydantic import (
+    Field,
+    HttpUrl,
+    IPvAnyAddress,
+    SecretStr,
+    ValidationError,
+    ValidationInfo,
+    field_validator,
+)
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from core.errors import SetupError
@@ -27,7 +36,10 @@ class Settings(BaseSettings):
     telegram_token: SecretStr | None = None
     discord_token: SecretStr | None = None
     telegram_api_url: HttpUrl = HttpUrl("https://api.telegram.org")
+    telegram_webhook_url: HttpUrl | None = None
+    telegram_webhook_secret: SecretStr | None = None
     discord_read_photos: bool = False
+    discord_shards: Annotated[int, Field(ge=1)] = 1
     database_url: SecretStr | None = None
     dyno: str | None = None
     """Set by Heroku and hosts like it."""
@@ -57,6 +69,19 @@ class Settings(BaseSettings):
             )
         return token
 
+    @field_validator("telegram_webhook_secret")
+    @classmethod
+    def _guards_the_webhook(
+        cls, secret: SecretStr | None, info: ValidationInfo
+    ) -> SecretStr | None:
+        is_valid = secret and re.fullmatch(r"[A-Za-z0-9_-]{1,256}", secret.get_secret_value())
+        if info.data.get("telegram_webhook_url") and not is_valid:
+            raise ValueError(
+                "a webhook needs a secret of up to 256 of A-Z, a-z, 0-9, _ and -. "
+                "For one, run: openssl rand -hex 32"
+            )
+        return secret
+
     @field_validator("database_url")
     @classmethod
     def _names_a_database(cls, url: SecretStr | None) -> SecretStr | None:
@@ -77,5 +102,10 @@ class Settings(BaseSettings):
 
     @property
     def secrets(self) -> list[str]:
-        tokens = self.telegram_token, self.discord_token, self.rescuegroups_key
+        tokens = (
+            self.telegram_token,
+            self.telegram_webhook_secret,
+            self.discord_token,
+            self.rescuegroups_key,
+        )
         return [token.get_secret_value() for token in tokens if token] + self.database.secrets

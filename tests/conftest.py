@@ -6,7 +6,8 @@ import pytest
 from hypothesis import settings
 
 from bot.chat import albums
-from bot.chat.inbox import Inbox
+from bot.chat.inbox import open_inbox
+from bot.monitoring.metrics import Metrics
 from bot.settings import Settings
 from core import limits
 from core.app import open_app
@@ -69,9 +70,10 @@ async def app(database_url, vision):
 
 
 @pytest.fixture
-def inbox(app, monkeypatch):
+async def inbox(app, monkeypatch):
     monkeypatch.setattr(albums, "QUIET_SECONDS", 0.25)
-    return Inbox(app)
+    async with open_inbox(app, Metrics()) as opened:
+        yield opened
 
 
 @pytest.fixture

@@ -1,5 +1,7 @@
 """Fresh databases of both kinds, and a look into them behind the product's back."""
 
+import asyncio
+
 import numpy as np
 import pytest
 from sqlalchemy import select
@@ -8,6 +10,7 @@ from core.storage import galleries, sightings
 from core.storage.columns import metadata
 from core.storage.pictures import Space
 from models.metric import unit
+from tests.command import PATIENCE
 
 on_both_databases = pytest.mark.parametrize("database_url", ["sqlite", "postgres"], indirect=True)
 on_postgres = pytest.mark.parametrize("database_url", ["postgres"], indirect=True)
@@ -27,7 +30,15 @@ async def rows_in(app, table):
 
 
 async def filled_tables(app):
-    return [table for table in metadata.tables if await rows_in(app, table)]
+    """Without the checksums of updates and the bot's list of its servers, which are no chat's."""
+    tables = metadata.tables.keys() - {"arrivals", "memberships"}
+    return [table for table in tables if await rows_in(app, table)]
+
+
+async def all_answered(app):
+    async with asyncio.timeout(PATIENCE):
+        while await rows_in(app, "inbox"):
+            await asyncio.sleep(0.01)
 
 
 async def all_rows(database):

@@ -15,9 +15,10 @@ from telegram.ext import AIORateLimiter
 
 from bot.chat.commands import COMMANDS, parse_command
 from bot.discord.client import DiscordBot
-from bot.telegram import adapter
+from bot.telegram import adapter, calls
 from bot.web.adapter import page_application
 from tests.command import PATIENCE, eventually
+from tests.database import all_answered
 from tests.fakes import discord_spec
 from tests.fakes.discord import FakeDiscord
 from tests.fakes.server import serving
@@ -95,7 +96,7 @@ class TelegramDoor(Door):
         # Updates are handed on in order, so once this one is, all before it are in the inbox.
         self.fake.push_album(MARKER_CHAT, "/start", [])
         await eventually(lambda: any(sent["chat_id"] == MARKER_CHAT for sent in self.fake.sent))
-        await self._inbox.drain()
+        await all_answered(self._inbox)
         sent, self.fake.sent = self.fake.sent, []
         return [self._seen(fields) for fields in sent if fields["chat_id"] != MARKER_CHAT]
 
@@ -241,7 +242,7 @@ async def fake_discord():
 @pytest.fixture
 async def telegram(fake_telegram, inbox, monkeypatch):
     # A scenario sends a group more than its 20 messages a minute.
-    monkeypatch.setattr(adapter, "AIORateLimiter", partial(AIORateLimiter, group_max_rate=0))
+    monkeypatch.setattr(calls, "AIORateLimiter", partial(AIORateLimiter, group_max_rate=0))
     stop = asyncio.Event()
     running = asyncio.create_task(adapter.run_telegram(TOKEN, fake_telegram.root, inbox, stop))
     yield TelegramDoor(fake_telegram, inbox)

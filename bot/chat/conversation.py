@@ -2,18 +2,33 @@
 
 import time
 
+from sqlalchemy.ext.asyncio import AsyncConnection
+
 from bot.chat import questions
 from bot.chat.allowance import PhotoAllowance
 from bot.chat.commands import COMMANDS
 from bot.chat.exchange import Exchange
 from bot.chat.groups import greet
-from bot.chat.messages import Channel, Event, Message, UploadRefusedError
+from bot.chat.messages import Event, Message, UploadRefusedError
 from bot.chat.presses import press
 from bot.chat.wording import NO_UPLOADS, explain
 from core.app import App
-from core.errors import WhichcatError
+from core.errors import StorageError, WhichcatError
 from core.storage import chats
-from core.storage.galleries import names_containing
+
+
+async def understand(connection: AsyncConnection, message: Message, arrived_at: float) -> Message:
+    """Notes what has become of the chat, and gives an answer its question."""
+    if message.event is Event.LEFT:
+        await chats.mark_left(connection, message.gallery)
+        return message
+    if message.moved_from:
+        await chats.move_gallery(connection, message.moved_from, message.gallery)
+    gallery = await chats.current_key(connection, message.gallery)
+    # Any sign of life counts: the bot may have been added again while it was down.
+    await chats.mark_present(connection, gallery)
+    message = message.model_copy(update={"gallery": gallery})
+    return await questions.as_answer(connection, message, arrived_at)
 
 
 class Conversation:
@@ -21,35 +36,20 @@ class Conversation:
         self._app = app
         self._allowance = PhotoAllowance()
 
-    async def understand(self, message: Message) -> Message:
-        """Notes what has become of the chat, and gives an answer its question."""
-        async with self._app.database.writing() as connection:
-            if message.event is Event.LEFT:
-                await chats.mark_left(connection, message.gallery)
-                return message
-            if message.moved_from:
-                await chats.move_gallery(connection, message.moved_from, message.gallery)
-            gallery = await chats.current_key(connection, message.gallery)
-            # Any sign of life counts: the bot may have been added again while it was down.
-            await chats.mark_present(connection, gallery)
-            message = message.model_copy(update={"gallery": gallery})
-            return await questions.as_answer(connection, message)
-
-    async def answer(self, message: Message, channel: Channel) -> None:
-        exchange = Exchange(self._app, message, channel)
+    async def answer(self, exchange: Exchange) -> None:
+        """Leaves a `StorageError` to the caller, who may try again."""
+        message = exchange.message
         try:
             if await self._is_welcome(message):
                 self._allowance.spend(message, time.monotonic())
                 await self._route(exchange)
         except UploadRefusedError:
             await exchange.reply(NO_UPLOADS)
+        except StorageError:
+            raise
         except WhichcatError as error:
             if message.is_for_bot:
                 await exchange.reply(explain(error))
-
-    async def names(self, gallery: str, typed: str, *, archived: bool, most: int) -> list[str]:
-        async with self._app.database.reading() as connection:
-            return await names_containing(connection, gallery, typed, archived=archived, most=most)
 
     async def _is_welcome(self, message: Message) -> bool:
         if message.is_for_bot or not message.photos:

@@ -1,6 +1,6 @@
 """One message being answered, with all that a handler needs to answer it."""
 
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -36,6 +36,9 @@ class Exchange:
     app: App
     message: Message
     channel: Channel
+    before_sending: Callable[[], Awaitable[None]]
+    unfinished_change: int | None
+    """What an earlier try at this message has committed, of a change that takes several commits."""
 
     @property
     def gallery(self) -> str:
@@ -55,12 +58,12 @@ class Exchange:
     ) -> None:
         reply = Reply(text, picture, await self._buttons(offers))
         try:
-            await self.channel.send(reply)
+            await self._send(reply)
         except UploadRefusedError:
-            await self.channel.send(replace(reply, text=f"{text}\n\n{NO_UPLOADS}", picture=None))
+            await self._send(replace(reply, text=f"{text}\n\n{NO_UPLOADS}", picture=None))
 
     async def send_file(self, text: str, document: Document) -> None:
-        await self.channel.send(Reply(text, document=document))
+        await self._send(Reply(text, document=document))
 
     async def ask_for_photos(self, text: str) -> None:
         """The sender's next photos will go to this message's command."""
@@ -74,6 +77,10 @@ class Exchange:
         async with self.app.database.reading() as connection:
             stored = await conversations.button_action(connection, self.gallery, button)
         return STORED_ACTION.validate_python(stored)
+
+    async def _send(self, reply: Reply) -> int | None:
+        await self.before_sending()
+        return await self.channel.send(reply)
 
     async def _buttons(self, offers: Sequence[Offer]) -> tuple[Button, ...]:
         if not offers:
@@ -90,7 +97,7 @@ class Exchange:
         message = self.message
         if message.is_group:
             text = f"{text} {self.channel.platform.how_to_answer}"
-        prompt = await self.channel.send(Reply(text, expects_answer=True))
+        prompt = await self._send(Reply(text, expects_answer=True))
         question = Question(
             command=message.command,
             argument=message.argument,

@@ -3,7 +3,7 @@
 from bot.chat.actions import ShowList, Undo
 from bot.chat.exchange import Exchange, Offer, undo_offer
 from bot.chat.pages import page_of
-from bot.chat.wording import ago
+from bot.chat.wording import INTERRUPTED, ago
 from core import limits
 from core.storage.changes import Kind, PastChange
 
@@ -55,14 +55,27 @@ async def page_of_history(exchange: Exchange, action: ShowList) -> None:
     page = page_of(changes, CHANGES_A_PAGE, action)
     lines = [f"The last {limits.DAYS_KEPT} days' changes{page.position}:"]
     lines += [
-        f"{number}. {ago(change.made_at).capitalize()}: "
-        f"{'undoing ' * change.is_reversal}{_deed(change)}"
+        f"{number}. {ago(change.made_at).capitalize()}: {_as_made(change)}"
         for number, change in page.numbered
     ]
     offers: list[Offer] = [
         (f"Undo {number}", Undo(change=change.id)) for number, change in page.numbered
     ]
     await exchange.reply("\n".join(lines), offers=offers + page.turns)
+
+
+def already_done(change: PastChange | None) -> str:
+    """For a message whose change was committed, and whose own answer may never have been sent."""
+    lines = [f"{INTERRUPTED} that is done{f': {_as_made(change)}' if change else ''}."]
+    if change and change.is_undone:
+        lines.append("It has been undone since.")
+    elif change and change.kind is Kind.ADD and not change.is_reversal:
+        lines.append(f"To see which photos I kept: /cat {change.names[0]}")
+    return "\n".join([*lines, "To see or undo changes: /history"])
+
+
+def _as_made(change: PastChange) -> str:
+    return f"{'undoing ' * change.is_reversal}{_deed(change)}"
 
 
 def _deed(change: PastChange) -> str:

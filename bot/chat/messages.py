@@ -36,6 +36,10 @@ class UploadRefusedError(Exception):
     """The bot may not send pictures or files to this place."""
 
 
+class ChannelClosedError(Exception):
+    """The bot can say nothing until the host has acted, so the message must be kept."""
+
+
 class Attachment(BaseModel):
     model_config = ConfigDict(frozen=True)
 
@@ -68,6 +72,8 @@ class Message(BaseModel):
     event: Event | None = None
     moved_from: str | None = None
     """The key that this chat's gallery had until now."""
+    route: str = ""
+    """What else its adapter needs to answer it, even from another process."""
 
     @classmethod
     def of_event(

@@ -1,7 +1,5 @@
 """Matches photos and words to the question that the bot asked their sender."""
 
-import time
-
 from pydantic import BaseModel
 from sqlalchemy.ext.asyncio import AsyncConnection
 
@@ -26,11 +24,13 @@ async def remember(
     await conversations.ask(connection, _asked(asker), prompt, question.model_dump())
 
 
-async def as_answer(connection: AsyncConnection, message: Message) -> Message:
+async def as_answer(connection: AsyncConnection, message: Message, arrived_at: float) -> Message:
     """Gives an answer its question's command or button. Anything else is given back as it is."""
     asked = _asked(message)
     is_request = bool(message.command) or message.button is not None
-    question, prompt = (None, None) if is_request else await _question(connection, message)
+    question, prompt = (
+        (None, None) if is_request else await _question(connection, message, arrived_at)
+    )
     answer = message
     if question and question.wants_text and _gives_text(message, question, prompt):
         await conversations.close_question(connection, asked, prompt)
@@ -44,13 +44,13 @@ async def as_answer(connection: AsyncConnection, message: Message) -> Message:
 
 
 async def _question(
-    connection: AsyncConnection, message: Message
+    connection: AsyncConnection, message: Message, arrived_at: float
 ) -> tuple[Question | None, int | None]:
     """The one whose prompt the message replies to, with that prompt, or else the latest."""
     asked, prompt = _asked(message), message.replies_to
     if prompt and (stored := await conversations.question_at(connection, asked, prompt)):
         return Question.model_validate(stored), prompt
-    since = time.time() - SECONDS_A_QUESTION_WAITS
+    since = arrived_at - SECONDS_A_QUESTION_WAITS
     stored = await conversations.latest_question(connection, asked, since)
     return Question.model_validate(stored) if stored else None, None
 

@@ -11,7 +11,7 @@ from bot.chat.exchange import Exchange, Offer, undo_offer
 from bot.chat.messages import Document
 from bot.chat.register import explain_doubt
 from bot.chat.wording import count, explain
-from core.errors import DownloadError, FileTooLargeError, WhichcatError
+from core.errors import DownloadError, FileTooLargeError, StorageError, WhichcatError
 from core.files import PhotoSource
 from core.names import name_key, printable
 from core.registration import AlreadyThere, Doubted, Registration
@@ -57,7 +57,10 @@ async def import_zips(exchange: Exchange) -> None:
         )
     for source in exchange.photos:
         try:
-            await _import(exchange, source, Change(exchange.gallery, actor, Kind.IMPORT))
+            change = Change(exchange.gallery, actor, Kind.IMPORT, id=exchange.unfinished_change)
+            await _import(exchange, source, change)
+        except StorageError:
+            raise
         except FileTooLargeError as error:
             await exchange.reply(
                 f"That zip is over the limit of {error.limit // 10**6} MB. Split it into smaller "

@@ -1,31 +1,35 @@
-"""Keeps the connection to Discord up, and explains why it can't."""
+"""Keeps one shard's connection to Discord up, and explains why it can't."""
 
 import asyncio
 import logging
+from collections.abc import Callable
 
-import aiohttp
 import discord
 
-from bot.chat.inbox import Inbox
-from bot.chat.stopping import until_stopped
+from bot.chat.waiting import pauses, until_stopped
 from bot.discord.client import DiscordBot
 from core.errors import SetupError
 
+# Discord resets a token that logs in 1,000 times a day.
 LONGEST_RETRY_SECONDS = 120
-AUTHENTICATION_FAILED = 4004
 REJECTED_TOKEN = (
     "Discord rejected DISCORD_TOKEN. Reset the token on the Bot page of the developer portal, "
     "and copy it again."
 )
+HOPELESS_CLOSE_CODES = {
+    4004: REJECTED_TOKEN,
+    4010: "Discord rejected DISCORD_SHARDS. Set it to the number that Discord has given this bot.",
+    4011: "This bot is in too many servers. Set DISCORD_SHARDS to one for each 2,000 of them.",
+}
 
 log = logging.getLogger(__name__)
 
 
-async def run_discord(token: str, read_photos: bool, inbox: Inbox, stop: asyncio.Event) -> None:
-    pause = 1
+async def run_shard(make_client: Callable[[], DiscordBot], token: str, stop: asyncio.Event) -> None:
+    retries = pauses(LONGEST_RETRY_SECONDS)
     while not stop.is_set():
         try:
-            await _stay_connected(DiscordBot(inbox, read_photos), token, inbox, stop)
+            await _stay_connected(make_client(), token, stop)
         except discord.LoginFailure:
             raise SetupError(REJECTED_TOKEN) from None
         except discord.PrivilegedIntentsRequired:
@@ -33,26 +37,18 @@ async def run_discord(token: str, read_photos: bool, inbox: Inbox, stop: asyncio
                 "DISCORD_READ_PHOTOS needs the Message Content intent. Switch that on, on the Bot "
                 "page of the developer portal, or unset DISCORD_READ_PHOTOS."
             ) from None
-        except discord.ConnectionClosed as error:
-            if error.code == AUTHENTICATION_FAILED:
-                raise SetupError(REJECTED_TOKEN) from None
-            raise
-        except (OSError, aiohttp.ClientError, discord.DiscordServerError) as error:
-            # discord.py reconnects by itself, but only once it has logged in.
-            log.warning("Discord can't be reached (%s). Trying again in %d s.", error, pause)
-            await until_stopped(stop, asyncio.create_task(asyncio.sleep(pause)))
-            pause = min(2 * pause, LONGEST_RETRY_SECONDS)
+        # discord.py reconnects by itself only after a first connection. When that one fails, it
+        # raises an AttributeError.
+        except Exception as error:
+            if isinstance(error, discord.ConnectionClosed) and error.code in HOPELESS_CLOSE_CODES:
+                raise SetupError(HOPELESS_CLOSE_CODES[error.code]) from None
+            log.warning("Discord can't be reached (%s). Trying again.", error.__context__ or error)
+        await until_stopped(stop, asyncio.sleep(next(retries)))
 
 
-async def _stay_connected(
-    client: DiscordBot, token: str, inbox: Inbox, stop: asyncio.Event
-) -> None:
+async def _stay_connected(client: DiscordBot, token: str, stop: asyncio.Event) -> None:
     async with client:
-        connection = asyncio.create_task(client.start(token))
-        try:
-            await until_stopped(stop, connection)
-            # Replies go over HTTP, so they can finish after the gateway has stopped listening.
-            connection.cancel()
-            await inbox.drain()
-        finally:
-            connection.cancel()
+        await until_stopped(stop, client.login(token))
+        if not stop.is_set():
+            async with client.answering():
+                await until_stopped(stop, client.connect())

@@ -1,11 +1,15 @@
 """Downloads, look-ups and replies for one Discord message or interaction."""
 
+import asyncio
 import io
 import logging
 import re
-from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from typing import Any, Self
+from dataclasses import replace
+from datetime import timedelta
+from functools import partial
+from http import HTTPStatus
+from typing import Any
 
 import aiohttp
 import discord
@@ -13,19 +17,29 @@ import discord
 from bot.chat.messages import (
     Attachment,
     Button,
+    Message,
     Reply,
     UploadRefusedError,
     split_text,
     utf16_length,
 )
 from bot.chat.platforms import DISCORD
+from bot.chat.waiting import retrying
 from bot.chat.wording import NO_MORE_MESSAGES
-from bot.discord.incoming import files_of, is_user_install
+from bot.discord.route import Route
 from core.errors import DownloadError
+from core.storage.receipts import WithdrawnError
 
 CONTENT_LIMIT = 2000
 LABEL_LIMIT = 80
 FOLLOW_UPS_OF_USER_INSTALL = 5
+# Of its 15 minutes, some are left for the work.
+LIFE_OF_AN_INTERACTION = timedelta(minutes=10)
+DOWNLOAD_SECONDS = 30
+TRIES_OF_A_DOWNLOAD = 3
+# About a minute.
+TRIES_OF_A_POST = 9
+NETWORK_ERRORS = aiohttp.ClientError, OSError
 BUTTON_PREFIX = "whichcat:"
 # `escape_markdown` misses <#channel> tags, links, and all that lies between "[" and "](...)".
 MARKUP = re.compile(r"[\\*_~|`\[\]<>]|^[#-]|(?<=:)/(?=/)|(?<=\.gg)/|(?<=\.com)/", re.MULTILINE)
@@ -44,25 +58,41 @@ def as_plain_text(text: str) -> str:
     )
 
 
-class _Channel(ABC):
+class DiscordChannel:
     platform = DISCORD
 
     def __init__(
-        self, files: Sequence[discord.Attachment], read_photos: bool, sender: discord.Permissions
+        self,
+        client: discord.Client,
+        message: Message,
+        read_photos: bool,
+        interaction: discord.Interaction | None = None,
     ) -> None:
-        self._files = {str(file.id): file for file in files}
+        """Only the process that received an interaction has it. Another sends follow-ups."""
+        self._client = client
+        self._message = message
+        self._route = Route.model_validate_json(message.route)
         self._read_photos = read_photos
-        self._sender = sender
+        self._interaction = interaction
+        self._posts = 0
+        age = discord.utils.utcnow() - discord.utils.snowflake_time(message.id)
+        if self._route.token and not interaction and age > LIFE_OF_AN_INTERACTION:
+            # Its change would be made without a word.
+            raise WithdrawnError
 
     async def download(self, attachment: Attachment) -> bytes:
+        async def fetch() -> bytes:
+            async with asyncio.timeout(DOWNLOAD_SECONDS):
+                return await self._client.http.get_from_cdn(attachment.reference)
+
         try:
-            return await self._files[attachment.reference].read()
-        except (discord.HTTPException, aiohttp.ClientError, TimeoutError) as error:
+            return await retrying("Discord", fetch, _is_passing, TRIES_OF_A_DOWNLOAD)
+        except (discord.HTTPException, *NETWORK_ERRORS) as error:
             log.warning("A Discord download failed: %s", type(error).__name__)
             raise DownloadError from error
 
     async def is_from_admin(self) -> bool:
-        return self._sender.manage_guild or self._sender.administrator
+        return self._route.is_from_admin
 
     async def sees_every_photo(self) -> bool:
         return self._read_photos
@@ -72,9 +102,11 @@ class _Channel(ABC):
         sent = None
         try:
             for index, text in enumerate(parts):
-                is_last = index == len(parts) - 1
-                view = {"view": _view(reply.buttons)} if reply.buttons and is_last else {}
-                sent = await self._post(text, _uploads(reply) if index == 0 else [], view)
+                part = reply if index == 0 else Reply("")
+                buttons = reply.buttons if index == len(parts) - 1 else ()
+                post = partial(self._post, replace(part, text=text, buttons=buttons))
+                sent = await retrying("Discord", post, _is_passing, TRIES_OF_A_POST)
+                self._posts += 1
         except (discord.Forbidden, discord.NotFound) as error:
             log.warning(
                 "Discord refused a reply (%s). The bot needs Send Messages, Read Message History "
@@ -83,84 +115,51 @@ class _Channel(ABC):
             )
         return sent.id if sent else None
 
-    @abstractmethod
-    async def _post(
-        self, text: str, files: list[discord.File], view: dict[str, Any]
-    ) -> discord.Message | None: ...
-
-
-class InteractionChannel(_Channel):
-    """The interaction must have been deferred already."""
-
-    def __init__(
-        self,
-        interaction: discord.Interaction,
-        files: Sequence[discord.Attachment],
-        read_photos: bool,
-        is_hidden: bool,
-    ) -> None:
-        super().__init__(files, read_photos, interaction.permissions)
-        self._interaction = interaction
-        self._is_hidden = is_hidden
-        self._posts = 0
-
-    async def _post(
-        self, text: str, files: list[discord.File], view: dict[str, Any]
-    ) -> discord.Message | None:
-        follow_up, self._posts = self._posts, self._posts + 1
-        if not follow_up:
+    async def _post(self, part: Reply) -> discord.Message | None:
+        route, files = self._route, _uploads(part)
+        rest: dict[str, Any] = {"view": _view(part.buttons)} if part.buttons else {}
+        if self._interaction and not self._posts:
             return await self._interaction.edit_original_response(
-                content=text, attachments=files, **view
+                content=part.text, attachments=files, **rest
             )
-        if is_user_install(self._interaction):
-            if follow_up > FOLLOW_UPS_OF_USER_INSTALL:
-                return None
-            if follow_up == FOLLOW_UPS_OF_USER_INSTALL:
-                text, files, view = NO_MORE_MESSAGES, [], {}
-        sent: discord.Message = await self._interaction.followup.send(
-            text, files=files, ephemeral=self._is_hidden, wait=True, **view
-        )
-        return sent
-
-
-class TextChannel(_Channel):
-    """Without a channel it says nothing."""
-
-    def __init__(
-        self,
-        channel: discord.abc.Messageable | None,
-        read_photos: bool,
-        files: Sequence[discord.Attachment] = (),
-        sender: discord.Permissions | None = None,
-    ) -> None:
-        super().__init__(files, read_photos, sender or discord.Permissions.none())
-        self._channel = channel
-        self._reference: dict[str, Any] = {}
-        self._may_upload = True
-
-    @classmethod
-    def answering(cls, message: discord.Message, read_photos: bool) -> Self:
-        author = message.author
-        sender = author.guild_permissions if isinstance(author, discord.Member) else None
-        made = cls(message.channel, read_photos, files_of(message), sender)
-        # Discord blocks an address that is refused too often, so the bot looks before it sends.
-        own = message.channel.permissions_for(message.guild.me) if message.guild else None
-        if own is None or own.read_message_history:
-            made._reference = {"reference": message.to_reference(fail_if_not_exists=False)}
-        made._may_upload = own is None or own.attach_files
-        return made
-
-    async def _post(
-        self, text: str, files: list[discord.File], view: dict[str, Any]
-    ) -> discord.Message | None:
-        if files and not self._may_upload:
+        if route.token:
+            return await self._follow_up(route.token, part.text, rest | {"files": files})
+        if files and not route.may_upload:
             raise UploadRefusedError
-        if self._channel is None:
+        if not route.channel:
             return None
-        sent: discord.Message = await self._channel.send(
-            text, files=files, **self._reference, **view
+        if route.may_quote:
+            rest["reference"] = discord.MessageReference(
+                message_id=self._message.id, channel_id=route.channel, fail_if_not_exists=False
+            )
+        channel = self._client.get_partial_messageable(route.channel)
+        sent: discord.Message = await channel.send(part.text, files=files, **rest)
+        return sent
+
+    async def _follow_up(
+        self, token: str, text: str, rest: dict[str, Any]
+    ) -> discord.Message | None:
+        if self._route.is_user_install:
+            number = self._posts + (not self._interaction)
+            if number > FOLLOW_UPS_OF_USER_INSTALL:
+                return None
+            if number == FOLLOW_UPS_OF_USER_INSTALL:
+                text, rest = NO_MORE_MESSAGES, {}
+        webhook = discord.Webhook.partial(
+            self._client.application_id or 0, token, client=self._client
+        )
+        webhook.type = discord.WebhookType.application
+        sent: discord.Message = await webhook.send(
+            text, ephemeral=self._route.is_hidden, wait=True, **rest
         )
         return sent
+
+
+def _is_passing(error: Exception) -> bool:
+    """discord.py waits out a 429 and repeats some 5xx, but not a 503 or a lost connection."""
+    if isinstance(error, discord.HTTPException):
+        return error.status >= HTTPStatus.INTERNAL_SERVER_ERROR
+    return isinstance(error, NETWORK_ERRORS)
 
 
 def _uploads(reply: Reply) -> list[discord.File]:

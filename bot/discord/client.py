@@ -1,19 +1,27 @@
 """Delivers Discord's events to the inbox."""
 
 import logging
+import math
 import re
-from collections.abc import Sequence
+from collections.abc import AsyncIterator, Callable, Sequence
+from contextlib import asynccontextmanager
+from functools import partial
 
 import discord
 from discord import app_commands
 
 from bot.chat.commands import COMMANDS, Typed
 from bot.chat.inbox import Inbox
-from bot.chat.messages import Event, Typing
+from bot.chat.messages import Event, Message, Typing
+from bot.chat.waiting import Tasks, retrying
 from bot.discord import incoming
-from bot.discord.channel import BUTTON_PREFIX, InteractionChannel, TextChannel
+from bot.discord.channel import BUTTON_PREFIX, DiscordChannel
 from bot.discord.forms import TextForm
 from bot.discord.slash import slash_command, sync_if_changed
+from core import limits
+from core.errors import StorageError
+from core.storage.galleries import names_containing
+from core.storage.memberships import set_memberships
 
 BUTTON_ID = re.compile(rf"{BUTTON_PREFIX}([0-9]{{1,18}})(?::({'|'.join(Typing)}))?")
 MOST_CHOICES = 25
@@ -32,16 +40,28 @@ log = logging.getLogger(__name__)
 
 
 class DiscordBot(discord.Client):
-    def __init__(self, inbox: Inbox, read_photos: bool) -> None:
+    def __init__(
+        self,
+        inbox: Inbox,
+        read_photos: bool,
+        shard: int = 0,
+        shards: int = 1,
+        on_state: Callable[[bool], None] = lambda _is_connected: None,
+    ) -> None:
         # Or discord.py warns that libraries for voice are missing.
         discord.VoiceClient.warn_nacl = discord.VoiceClient.warn_dave = False
         super().__init__(
             intents=discord.Intents(guilds=True, messages=True, message_content=read_photos),
             allowed_mentions=discord.AllowedMentions.none(),
             max_messages=None,
+            shard_id=shard,
+            shard_count=shards,
         )
         self._inbox = inbox
         self._read_photos = read_photos
+        self._shard, self._shards = shard, shards
+        self._on_state = on_state
+        self._deliveries = Tasks()
         self.tree = app_commands.CommandTree(
             self,
             allowed_installs=app_commands.AppInstallationType(guild=True, user=True),
@@ -58,24 +78,48 @@ class DiscordBot(discord.Client):
             self.tree.add_command(app_commands.ContextMenu(name=name, callback=callback))
 
     async def setup_hook(self) -> None:
-        await sync_if_changed(self.tree)
+        if self._shard == 0:
+            await sync_if_changed(self.tree)
+
+    @asynccontextmanager
+    async def answering(self) -> AsyncIterator[None]:
+        """Takes over what a dead process left of this shard. Leaving waits for the answers.
+
+        Those go over HTTP, so they can finish after the gateway has stopped listening.
+        """
+        reopen = partial(DiscordChannel, self, read_photos=self._read_photos)
+        async with self._inbox.open_door(self._door, reopen):
+            try:
+                yield
+                await self._deliveries.drain()
+            finally:
+                self._on_state(False)
+                await self._deliveries.cancel()
 
     async def on_ready(self) -> None:
+        await self._servers_changed()
+        self._on_state(True)
         invitation = discord.utils.oauth_url(self.application_id or 0, permissions=PERMISSIONS)
-        log.info("Discord: ready as %s. Add it to a server at %s", self.user, invitation)
+        shard = f" on shard {self._shard} of {self._shards}" * (self._shards > 1)
+        log.info("Discord: ready as %s%s. Add it to a server at %s", self.user, shard, invitation)
+
+    async def on_resumed(self) -> None:
+        self._on_state(True)
+
+    async def on_disconnect(self) -> None:
+        self._on_state(False)
 
     async def on_guild_join(self, guild: discord.Guild) -> None:
-        await self._report(guild, Event.JOINED)
-
-    async def on_guild_available(self, guild: discord.Guild) -> None:
-        await self._report(guild, Event.PRESENT)
+        await self._deliver(incoming.from_event(guild, Event.JOINED))
+        await self._servers_changed()
 
     async def on_guild_remove(self, guild: discord.Guild) -> None:
-        await self._report(guild, Event.LEFT)
+        await self._deliver(incoming.from_event(guild, Event.LEFT))
+        await self._servers_changed()
 
     async def on_message(self, event: discord.Message) -> None:
         if self.user and (message := incoming.from_message(event, self.user)):
-            await self._inbox.deliver(message, TextChannel.answering(event, self._read_photos))
+            await self._deliver(message)
 
     async def on_interaction(self, interaction: discord.Interaction) -> None:
         pressed = BUTTON_ID.fullmatch(str(dict(interaction.data or {}).get("custom_id")))
@@ -113,25 +157,52 @@ class DiscordBot(discord.Client):
         is_hidden = incoming.wants_hidden_answer(interaction, typed)
         # Discord drops an interaction that has no response within three seconds.
         await interaction.response.defer(thinking=True, ephemeral=is_hidden)
-        await self._inbox.deliver(
-            incoming.from_interaction(interaction, typed, files, button),
-            InteractionChannel(interaction, files, self._read_photos, is_hidden),
-            patience=SECONDS_IN_QUEUE,
-        )
+        message = incoming.from_interaction(interaction, typed, files, button)
+        await self._deliver(message, interaction)
+
+    async def _deliver(
+        self, message: Message, interaction: discord.Interaction | None = None
+    ) -> None:
+        channel = DiscordChannel(self, message, self._read_photos, interaction)
+        patience = SECONDS_IN_QUEUE if interaction else None
+        await self._deliveries.start(self._inbox.deliver(message, channel, self._door, patience))
 
     async def _complete(
         self, interaction: discord.Interaction, typed: str, archived: bool
     ) -> list[str]:
         gallery = incoming.gallery_of(interaction)
-        return await self._inbox.names(gallery, typed, archived=archived, most=MOST_CHOICES)
+        async with self._inbox.database.reading() as connection:
+            return await names_containing(
+                connection, gallery, typed, archived=archived, most=MOST_CHOICES
+            )
 
-    async def _report(self, guild: discord.Guild, event: Event) -> None:
-        lobby = _lobby(guild) if event is Event.JOINED else None
-        await self._inbox.deliver(
-            incoming.from_event(guild, event), TextChannel(lobby, self._read_photos)
-        )
+    async def _note_servers(self) -> None:
+        """Discord lists a shard's servers at each login, with those that are in an outage."""
+        async with self._inbox.database.writing() as connection:
+            gone = await set_memberships(
+                connection,
+                self._account,
+                {incoming.gallery_of_server(guild.id) for guild in self.guilds},
+                lambda gallery: incoming.shard_of(gallery, self._shards) == self._shard,
+            )
+        for gallery in gone:
+            log.info(
+                "Discord: %s has removed the bot. Its data goes in %d days.",
+                gallery,
+                limits.DAYS_AFTER_REMOVAL,
+            )
+
+    async def _servers_changed(self) -> None:
+        await retrying("The database", self._note_servers, _is_storage_error, math.inf)
+
+    @property
+    def _account(self) -> str:
+        return f"{incoming.PLATFORM}:{self.application_id}"
+
+    @property
+    def _door(self) -> str:
+        return f"{self._account}:{self._shard}"
 
 
-def _lobby(guild: discord.Guild) -> discord.TextChannel | None:
-    channels = filter(None, [guild.system_channel, *guild.text_channels])
-    return next((each for each in channels if each.permissions_for(guild.me).send_messages), None)
+def _is_storage_error(error: Exception) -> bool:
+    return isinstance(error, StorageError)

@@ -7,6 +7,7 @@ import discord
 
 from bot.chat.commands import COMMANDS, Typed, parse_command
 from bot.chat.messages import Attachment, Event, Message
+from bot.discord.route import Route, is_admin
 
 PLATFORM = "discord"
 
@@ -35,6 +36,12 @@ def from_interaction(
     files: Sequence[discord.Attachment],
     button: int | None,
 ) -> Message:
+    route = Route(
+        token=interaction.token,
+        is_from_admin=is_admin(interaction.permissions),
+        is_hidden=wants_hidden_answer(interaction, typed),
+        is_user_install=is_user_install(interaction),
+    )
     return Message(
         id=interaction.id,
         gallery=gallery_of(interaction),
@@ -45,6 +52,7 @@ def from_interaction(
         argument=typed.argument,
         photos=_photos(files),
         button=button,
+        route=route.model_dump_json(),
     )
 
 
@@ -77,11 +85,25 @@ def from_message(message: discord.Message, me: discord.ClientUser) -> Message | 
         text=text if is_addressed and not typed.command else "",
         replies_to=message.reference.message_id if message.reference else None,
         photos=_photos(files),
+        route=Route.back_to(message).model_dump_json(),
     )
 
 
 def from_event(guild: discord.Guild, event: Event) -> Message:
-    return Message.of_event(event, f"{PLATFORM}:{guild.id}", f"{PLATFORM}:{guild.id}", True)
+    route = Route(channel=_lobby(guild) if event is Event.JOINED else None)
+    message = Message.of_event(
+        event, gallery_of_server(guild.id), gallery_of_server(guild.id), True
+    )
+    return message.model_copy(update={"route": route.model_dump_json()})
+
+
+def gallery_of_server(server_id: int) -> str:
+    return f"{PLATFORM}:{server_id}"
+
+
+def shard_of(gallery: str, shards: int) -> int:
+    """Of a server's gallery, by Discord's formula."""
+    return (int(gallery.removeprefix(f"{PLATFORM}:")) >> 22) % shards
 
 
 def files_of(message: discord.Message, *, with_quoted: bool = True) -> list[discord.Attachment]:
@@ -103,13 +125,19 @@ def _without_slash(text: str, *, has_files: bool) -> Typed:
     return Typed()
 
 
+def _lobby(guild: discord.Guild) -> int | None:
+    channels = filter(None, [guild.system_channel, *guild.text_channels])
+    open_ones = (each for each in channels if each.permissions_for(guild.me).send_messages)
+    return next((each.id for each in open_ones), None)
+
+
 def _server_of(interaction: discord.Interaction) -> int | None:
     return None if is_user_install(interaction) else interaction.guild_id
 
 
 def _gallery(server_id: int | None, user: discord.abc.User) -> str:
-    return f"{PLATFORM}:{server_id}" if server_id else f"{PLATFORM}:user:{user.id}"
+    return gallery_of_server(server_id) if server_id else f"{PLATFORM}:user:{user.id}"
 
 
 def _photos(files: Sequence[discord.Attachment]) -> tuple[Attachment, ...]:
-    return tuple(Attachment(reference=str(file.id), size=file.size) for file in files)
+    return tuple(Attachment(reference=file.url, size=file.size) for file in files)

@@ -2,17 +2,21 @@
 
 import logging
 import re
-from collections.abc import Callable, Sequence
+import secrets
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import telegram
 from telegram.constants import MessageLimit
-from telegram.error import BadRequest, ChatMigrated, Forbidden, TelegramError
+from telegram.error import BadRequest, ChatMigrated, Forbidden, InvalidToken, TelegramError
 
 from bot.chat.commands import COMMANDS
 from bot.chat.messages import (
     Attachment,
     Button,
+    ChannelClosedError,
     Message,
     Reply,
     UploadRefusedError,
@@ -20,10 +24,15 @@ from bot.chat.messages import (
     utf16_length,
 )
 from bot.chat.platforms import TELEGRAM
+from bot.chat.wording import NO_PICTURE
+from bot.telegram.calls import insisting, is_passing
 from bot.telegram.incoming import address_of, id_in, moved
 from core.errors import DownloadError, FileTooLargeError
 
 DOWNLOAD_LIMIT = 20 * 2**20
+TRIES = 3
+# About an hour.
+TRIES_OF_A_TEXT = 120
 # A phone cuts off what does not fit its row.
 CHARACTERS_IN_ROW = 32
 BUTTONS_IN_ROW = 4
@@ -39,19 +48,19 @@ class TelegramChannel:
     platform = TELEGRAM
 
     def __init__(
-        self, bot: telegram.Bot, message: Message, deliver: Callable[[Message], None]
+        self, bot: telegram.Bot, message: Message, accept: Callable[[str, Message], Awaitable[None]]
     ) -> None:
-        """`deliver` takes the news that the group has become a supergroup."""
+        """`accept` takes a digest and the news that the group has become a supergroup."""
         self._bot = bot
         self._message = message
-        self._deliver = deliver
+        self._accept = accept
         self._chat, self._topic = address_of(message)
         self._replies_to = message.id
 
     async def download(self, attachment: Attachment) -> bytes:
         try:
-            file = await self._bot.get_file(attachment.reference)
-            return bytes(await file.download_as_bytearray())
+            file = await insisting(partial(self._bot.get_file, attachment.reference), TRIES)
+            return bytes(await insisting(file.download_as_bytearray, TRIES))
         except TelegramError as error:
             # Only Telegram's own server has this limit, so its refusal is the test.
             if isinstance(error, BadRequest) and "too big" in error.message:
@@ -70,11 +79,13 @@ class TelegramChannel:
     async def send(self, reply: Reply) -> int | None:
         try:
             try:
-                return await self._send(reply)
+                return await self._send_at_least_the_words(reply)
             except ChatMigrated as migration:
-                self._deliver(moved(self._chat, migration.new_chat_id))
+                await self._accept(secrets.token_hex(), moved(self._chat, migration.new_chat_id))
                 self._chat, self._replies_to = migration.new_chat_id, 0
-                return await self._send(reply)
+                return await self._send_at_least_the_words(reply)
+        except InvalidToken as error:
+            raise ChannelClosedError from error
         except (Forbidden, BadRequest) as error:
             if isinstance(error, BadRequest) and "rights" not in error.message:
                 raise
@@ -85,10 +96,19 @@ class TelegramChannel:
 
     async def _is_admin(self, user: int) -> bool:
         try:
-            return (await self._bot.get_chat_member(self._chat, user)).status in ADMINS
+            member = await insisting(partial(self._bot.get_chat_member, self._chat, user), TRIES)
+            return member.status in ADMINS
         except TelegramError as error:
             log.warning("Telegram does not say who is an admin of chat %d: %s", self._chat, error)
             return False
+
+    async def _send_at_least_the_words(self, reply: Reply) -> int:
+        try:
+            return await self._send(reply)
+        except TelegramError as error:
+            if not reply.picture or not is_passing(error):
+                raise
+        return await self._send(replace(reply, text=f"{reply.text}\n\n{NO_PICTURE}", picture=None))
 
     async def _send(self, reply: Reply) -> int:
         has_file = reply.picture or reply.document
@@ -99,19 +119,16 @@ class TelegramChannel:
                 "reply_markup": self._markup(reply) if index == len(parts) - 1 else None
             }
             if reply.picture and index == 0:
-                sent = await self._bot.send_photo(
-                    photo=reply.picture, filename="answer.jpg", caption=text, **rest
-                )
+                rest |= {"photo": reply.picture, "filename": "answer.jpg", "caption": text}
+                sent = await insisting(partial(self._bot.send_photo, **rest), TRIES)
             elif reply.document and index == 0:
-                name, content = reply.document.name, reply.document.content
-                sent = await self._bot.send_document(
-                    document=content, filename=name, caption=text, **rest
-                )
+                file = reply.document
+                rest |= {"document": file.content, "filename": file.name, "caption": text}
+                sent = await insisting(partial(self._bot.send_document, **rest), TRIES)
             else:
                 no_preview = telegram.LinkPreviewOptions(is_disabled=True)
-                sent = await self._bot.send_message(
-                    text=text, link_preview_options=no_preview, **rest
-                )
+                rest |= {"text": text, "link_preview_options": no_preview}
+                sent = await insisting(partial(self._bot.send_message, **rest), TRIES_OF_A_TEXT)
         return sent.message_id
 
     def _address(self) -> dict[str, Any]:

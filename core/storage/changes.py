@@ -12,6 +12,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 from core import limits
 from core.permissions import Actor
 from core.storage.galleries import in_gallery
+from core.storage.receipts import note_change
 from core.storage.tables import change_steps, changes
 
 
@@ -77,6 +78,7 @@ async def record(
             "is_reversal": change.is_reversal,
         }
         change.id = await connection.scalar(insert(changes).returning(changes.c.id), row)
+        await note_change(connection, change.id)
     await connection.execute(
         insert(change_steps), [{"change_id": change.id, "step": asdict(step)} for step in steps]
     )

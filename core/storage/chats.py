@@ -7,9 +7,9 @@ from sqlalchemy import delete, insert, select, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from core.storage.galleries import HAS_PHOTOS, find_gallery, mark_changed
+from core.storage.inbox_tables import album_commands, inbox
 from core.storage.pictures import delete_pictures
 from core.storage.tables import (
-    album_parts,
     buttons,
     cats,
     changes,
@@ -74,7 +74,7 @@ async def move_gallery(connection: AsyncConnection, old_key: str, new_key: str) 
         .where(galleries.c.id == gallery_id)
         .values(key=new_key, former_key=old_key, left_at=None)
     )
-    for table in (questions, album_parts):
+    for table in (questions, inbox, album_commands):
         await connection.execute(
             update(table).where(table.c.gallery == old_key).values(gallery=new_key)
         )

@@ -1,4 +1,4 @@
-"""Queries on what a conversation must remember: buttons, open questions and half-arrived albums."""
+"""Queries on what a conversation must remember: buttons and open questions."""
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
@@ -9,7 +9,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 
 from core.errors import GoneError
 from core.storage.galleries import ensure_gallery, in_gallery
-from core.storage.tables import album_parts, buttons, questions
+from core.storage.tables import buttons, questions
 
 Json = dict[str, Any]
 
@@ -84,29 +84,3 @@ async def close_question(connection: AsyncConnection, asked: Asked, prompt: int 
 
 def _put_to(asked: Asked) -> list[ColumnElement[bool]]:
     return [questions.c[column] == value for column, value in asdict(asked).items()]
-
-
-async def add_album_part(
-    connection: AsyncConnection, album: str, position: int, message: Json
-) -> None:
-    await remove_album_parts(connection, album, [position])
-    owner = {"gallery": message["gallery"], "sender": message["sender"]}
-    await connection.execute(
-        insert(album_parts), owner | {"album": album, "position": position, "message": message}
-    )
-
-
-async def parts_of_album(connection: AsyncConnection, album: str) -> list[Json]:
-    query = select(album_parts.c.message).where(album_parts.c.album == album)
-    return list(await connection.scalars(query.order_by(album_parts.c.position)))
-
-
-async def all_album_parts(connection: AsyncConnection) -> list[Json]:
-    return list(await connection.scalars(select(album_parts.c.message)))
-
-
-async def remove_album_parts(
-    connection: AsyncConnection, album: str, positions: Sequence[int]
-) -> None:
-    these = album_parts.c.album == album, album_parts.c.position.in_(positions)
-    await connection.execute(delete(album_parts).where(*these))

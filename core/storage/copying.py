@@ -12,6 +12,7 @@ from core.storage.catalogue_tables import catalogues
 from core.storage.columns import metadata
 from core.storage.database import Database
 from core.storage.galleries import IS_REGISTERED
+from core.storage.inbox_tables import inbox
 from core.storage.tables import cats, galleries, heads
 
 ROWS_AT_ONCE = 200
@@ -38,7 +39,8 @@ async def totals_of(database: Database) -> Totals:
 
 async def copy_if_empty(source: Database, target: Database, track: Track) -> bool:
     """One moment of the source, all or nothing. Rows keep the ids that buttons and undo hold."""
-    tables = metadata.sorted_tables
+    # A restored message would make its change again, long after it was answered.
+    tables = [table for table in metadata.sorted_tables if table is not inbox]
     async with source.reading() as reading, target.writing() as writing:
         empty = [
             table for table in tables if not await writing.scalar(select(select(table).exists()))

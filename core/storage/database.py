@@ -10,6 +10,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine
 
 from core.errors import DatabaseUnavailableError, SetupError, StorageError
 from core.storage.backend import Backend
+from core.storage.receipts import require_held
 from core.storage.schema import bring_up_to_date
 
 log = logging.getLogger(__name__)
@@ -38,6 +39,7 @@ class Database:
         """Commits on leaving. Other writers wait meanwhile, so run no inference inside."""
         async with self._writer, self._connected() as connection:
             await self.backend.begin_writing(connection)
+            await require_held(connection)
             yield connection
 
     @asynccontextmanager

@@ -4,9 +4,11 @@ from sqlalchemy import delete, select, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from core.storage.galleries import HAS_PHOTOS, IS_REGISTERED, find_gallery, mark_changed
+from core.storage.inbox import delete_expired_traces
+from core.storage.inbox_tables import inbox
 from core.storage.pictures import delete_pictures
+from core.storage.receipts import erase_messages
 from core.storage.tables import (
-    album_parts,
     buttons,
     cats,
     changes,
@@ -18,8 +20,8 @@ from core.storage.tables import (
 
 
 async def erase_gallery(connection: AsyncConnection, key: str) -> None:
-    for table in (questions, album_parts):
-        await connection.execute(delete(table).where(table.c.gallery == key))
+    await erase_messages(connection, key)
+    await connection.execute(delete(questions).where(questions.c.gallery == key))
     if gallery_id := await find_gallery(connection, key):
         await delete_pictures(
             connection, select(heads.c.picture_id).where(heads.c.gallery_id == gallery_id)
@@ -29,10 +31,10 @@ async def erase_gallery(connection: AsyncConnection, key: str) -> None:
 
 async def erase_person(connection: AsyncConnection, key: str, sender: str) -> None:
     """Their photos and their id. A cat stays if other people sent photos of it."""
-    for table in (questions, album_parts):
-        await connection.execute(
-            delete(table).where(table.c.gallery == key, table.c.sender == sender)
-        )
+    await erase_messages(connection, key, sender)
+    await connection.execute(
+        delete(questions).where(questions.c.gallery == key, questions.c.sender == sender)
+    )
     if not (gallery_id := await find_gallery(connection, key)):
         return
     theirs = heads.c.gallery_id == gallery_id, heads.c.added_by == sender
@@ -50,7 +52,8 @@ async def erase_person(connection: AsyncConnection, key: str, sender: str) -> No
 
 
 async def delete_expired(connection: AsyncConnection, before: float) -> None:
-    for table in (buttons, questions, album_parts, changes):
+    await delete_expired_traces(connection)
+    for table in (buttons, questions, inbox, changes):
         await connection.execute(delete(table).where(table.c.created_at < before))
     await delete_pictures(
         connection,
@@ -63,6 +66,8 @@ async def delete_expired(connection: AsyncConnection, before: float) -> None:
 
 
 async def erase_abandoned(connection: AsyncConnection, left_before: float) -> None:
-    abandoned = select(galleries.c.key).where(galleries.c.left_at < left_before)
+    """A waiting message may say that the bot is back."""
+    is_silent = galleries.c.key.not_in(select(inbox.c.gallery))
+    abandoned = select(galleries.c.key).where(galleries.c.left_at < left_before, is_silent)
     for key in (await connection.scalars(abandoned)).all():
         await erase_gallery(connection, key)

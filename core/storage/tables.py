@@ -151,14 +151,3 @@ questions = Table(
     Column("question", JSON, nullable=False),
     created_at_column(),
 )
-
-album_parts = Table(
-    "album_parts",
-    metadata,
-    Column("album", Text, primary_key=True),
-    Column("position", BigInteger, primary_key=True),
-    Column("gallery", Text, nullable=False),
-    Column("sender", Text, nullable=False),
-    Column("message", JSON, nullable=False),
-    created_at_column(),
-)

@@ -2,7 +2,6 @@
 
 import pytest
 
-from bot.chat.messages import Message
 from tests.database import filled_tables, rows_in
 from tests.photos import cat_photos, chelsea, zipped
 
@@ -105,10 +104,3 @@ async def test_a_member_deletes_only_their_own_photos(people, app):
     await ann.type_into(privacy, "Delete my photos", "delete my photos")
     assert (await bob.cats(), await rows_in(app, "pictures")) == ({"Mochi": 1}, 1)
     assert "Luna" not in (await bob.one(photos=[cat_photos("Luna")[0]])).text
-
-
-async def test_deleting_everything_takes_a_half_arrived_album_too(page, inbox):
-    part = Message(id=1, gallery="local", place="elsewhere", sender="ann", album="7")
-    await inbox.albums.add("7", part)
-    await page.type_into(await page.one("/privacy"), "Delete everything", "delete everything")
-    assert await inbox.albums.unanswered() == []

@@ -61,7 +61,8 @@ async def test_a_message_that_has_waited_too_long_is_turned_away(inbox):
             if reply.text != TOO_BUSY:
                 await may_finish.wait()
 
-    first = inbox.deliver(with_photos(0), SlowChannel())
+    first = asyncio.create_task(inbox.deliver(with_photos(0), SlowChannel()))
+    await asyncio.sleep(0)
     await inbox.deliver(with_photos(0), SlowChannel(), patience=0)
     may_finish.set()
     await first

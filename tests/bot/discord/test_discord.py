@@ -7,15 +7,13 @@ from discord import PermissionOverwrite, Permissions
 from discord.gateway import DiscordWebSocket
 from discord.http import Route
 
-from bot.chat.inbox import Inbox
 from bot.chat.wording import NO_MORE_MESSAGES, NO_UPLOADS
-from bot.discord.adapter import run_discord
 from bot.discord.channel import as_plain_text
 from bot.discord.client import DiscordBot
+from bot.discord.shards import run_discord
 from bot.discord.slash import sync_if_changed
 from core import limits
 from tests.command import PATIENCE, eventually
-from tests.database import filled_tables
 from tests.fakes import discord_spec
 from tests.fakes.discord import TOKEN
 from tests.photos import cat_photos, chelsea, no_head, shared, sources
@@ -36,11 +34,9 @@ async def connected(fake_discord, inbox, monkeypatch):
     await running
 
 
-async def dispatch(discord, inbox, event):
+async def dispatch(discord, event):
     """simcord has no way to add or remove the bot itself."""
-    discord.env.bot.dispatch(event, discord.env.bot.guilds[0])
-    await asyncio.sleep(0)
-    await inbox.drain()
+    await getattr(discord.env.bot, f"on_{event}")(discord.env.bot.guilds[0])
 
 
 def test_the_spec_check_can_fail():
@@ -64,9 +60,9 @@ async def test_direct_messages_have_their_own_gallery(discord):
     assert not response.ephemeral
 
 
-async def test_a_button_works_after_a_restart(discord, app):
+async def test_a_button_works_after_a_restart(discord, inbox):
     reply = await discord.one(photos=[chelsea()])
-    await discord.env.restart_bot(DiscordBot(Inbox(app), read_photos=False))
+    await discord.env.restart_bot(DiscordBot(inbox, read_photos=False))
     assert "no other pets" in (await discord.press(reply, "Find look-alikes")).text
     assert "Registered Tom" in (await discord.type_into(reply, "New cat", "Tom")).text
 
@@ -173,24 +169,11 @@ async def test_commands_are_sent_again_only_when_they_differ(connected, inbox, a
         assert connected.syncs == 2
 
 
-async def test_joining_says_how_to_allow_plain_photos(discord, inbox):
+async def test_joining_says_how_to_allow_plain_photos(discord):
     _, channel = discord.member_and_channel()
     await discord.env.settle()
-    await dispatch(discord, inbox, "guild_join")
+    await dispatch(discord, "guild_join")
     assert "DISCORD_READ_PHOTOS" in (await discord.seen(channel.last_message)).text
-
-
-async def test_a_removal_deletes_in_time_and_an_outage_never(discord, inbox, app, pass_days):
-    await discord.one("/register Tom", [chelsea()])
-    for events, is_kept in (
-        (["guild_unavailable"], True),
-        (["guild_remove", "guild_available"], True),
-        (["guild_remove"], False),
-    ):
-        for event in events:
-            await dispatch(discord, inbox, event)
-        await pass_days(31)
-        assert bool(await filled_tables(app)) == is_kept
 
 
 async def test_without_attach_files_the_words_still_come(discord):

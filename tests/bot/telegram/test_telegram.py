@@ -4,6 +4,7 @@ import pytest
 
 from bot.chat.commands import COMMANDS
 from bot.logs import RedactingFormatter
+from bot.telegram.channel import TRIES
 from tests.doors import GROUP
 from tests.fakes.telegram import BOT, DOWNLOAD_LIMIT, TOKEN, RefusalError
 from tests.fakes.telegram_spec import check_request
@@ -107,7 +108,7 @@ async def test_a_flood_limit_is_waited_out(telegram):
 
 async def test_a_failed_download_shows_no_token_even_in_debug_logs(telegram, caplog):
     caplog.set_level(logging.DEBUG)
-    telegram.fake.refusals["download"] = [RefusalError(502, "Bad Gateway")]
+    telegram.fake.refusals["download"] = [RefusalError(502, "Bad Gateway")] * TRIES
     reply = await telegram.one(photos=[chelsea()])
     assert reply.text == "I couldn't download that photo. Please send it again."
     secret = TOKEN.partition(":")[2]

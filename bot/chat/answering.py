@@ -1,0 +1,209 @@
+"""Takes one stored message to its answer, also after a crash or a failure of the database."""
+
+import asyncio
+import logging
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+
+from sqlalchemy.ext.asyncio import AsyncConnection
+
+from bot.chat import albums
+from bot.chat.conversation import Conversation, understand
+from bot.chat.exchange import Exchange
+from bot.chat.history import already_done
+from bot.chat.messages import Channel, ChannelClosedError, Message, Reply
+from bot.chat.turns import Turn, Turns
+from bot.chat.wording import ALREADY_ERASED, GIVEN_UP, WITHDRAWN, explain
+from bot.monitoring.metrics import Metrics, Outcome
+from core import limits
+from core.app import App
+from core.errors import DatabaseUnavailableError, StorageError
+from core.storage import changes, inbox
+from core.storage.changes import Kind
+from core.storage.inbox import Lane, Stored
+from core.storage.receipts import Receipt, WithdrawnError, writing_for
+
+WORTH_WAITING_OUT = DatabaseUnavailableError, ChannelClosedError
+
+OpenChannel = Callable[[Message], Channel]
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(slots=True)
+class Job:
+    """The next message of a lane. A live job knows its message, and the others find theirs."""
+
+    lane: Lane
+    open_channel: OpenChannel
+    listening_since: float = 0
+    is_live: bool = False
+    row: int | None = None
+    message: Message | None = None
+    has_erased: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class _NotYet:
+    seconds: float = 0
+    needs_to_be_alone: bool = False
+
+
+class Answerer:
+    def __init__(self, app: App, holder: str, metrics: Metrics) -> None:
+        self._app = app
+        self._holder = holder
+        self._metrics = metrics
+        self._conversation = Conversation(app)
+        self._turns = Turns()
+        self._answered: set[int] = set()
+        """Rows that could not be deleted yet."""
+
+    async def work(self, job: Job) -> bool:
+        """Gives whether more is waiting. After a `StorageError`, the lane can be tried again."""
+        try:
+            await self.remove_answered()
+            if not await self._answer_in_turn(job):
+                return False
+        except WithdrawnError:
+            await self._say_withdrawn(job)
+        except Exception as error:
+            can_wait = not job.is_live and isinstance(error, WORTH_WAITING_OUT)
+            if can_wait or job.row is None:
+                raise
+            await self._report(job, job.row, error)
+        return await self.finish(job)
+
+    async def finish(self, job: Job) -> bool:
+        """Deletes the job's message, and gives whether more is waiting."""
+        job.message = None
+        self._answered.update(filter(None, [job.row]))
+        rows, database = set(self._answered), self._app.database
+        async with database.erasing() if job.has_erased else database.writing() as connection:
+            await inbox.remove_own(connection, rows, self._holder)
+            has_more = not job.is_live and bool(await inbox.first_in(connection, job.lane))
+        self._answered -= rows
+        return has_more
+
+    async def remove_answered(self) -> None:
+        if rows := set(self._answered):
+            async with self._app.database.writing() as connection:
+                await inbox.remove_own(connection, rows, self._holder)
+            self._answered -= rows
+
+    async def _answer_in_turn(self, job: Job) -> bool:
+        """False if the lane has nothing for this process."""
+        found: Stored | _NotYet | None = _NotYet()
+        while isinstance(found, _NotYet):
+            await asyncio.sleep(found.seconds)
+            async with self._turns.take(job.lane.door, is_alone=found.needs_to_be_alone) as turn:
+                found = await self._claim(job, turn)
+                if isinstance(found, Stored) and job.message:
+                    await self._answer(job, found, job.message, turn)
+        return found is not None
+
+    async def _claim(self, job: Job, turn: Turn) -> Stored | _NotYet | None:
+        try:
+            async with self._app.database.writing() as connection:
+                if not (stored := await self._next(connection, job)):
+                    return None
+                job.row = stored.id
+                job.message = Message.model_validate(stored.message)
+                if stored.crashes and not turn.is_alone:
+                    return _NotYet(needs_to_be_alone=True)
+                if not stored.is_understood:
+                    understood = await _understood(connection, job, stored, job.message)
+                    if isinstance(understood, _NotYet):
+                        return understood
+                    job.message = understood
+                await inbox.start(connection, stored.id, self._holder, job.message.model_dump())
+        except StorageError:
+            # Even on a full disk: what has not begun can wait.
+            job.row = job.row if job.is_live else None
+            raise
+        return stored
+
+    async def _next(self, connection: AsyncConnection, job: Job) -> Stored | None:
+        if job.is_live and job.row:
+            stored = await inbox.find(connection, job.row)
+            if not stored or stored.holder != self._holder or not stored.is_live:
+                raise WithdrawnError
+            return stored
+        stored = await inbox.first_in(connection, job.lane)
+        is_free = stored and not stored.is_live and stored.holder in {None, self._holder}
+        return stored if is_free else None
+
+    async def _answer(self, job: Job, stored: Stored, message: Message, turn: Turn) -> None:
+        channel = job.open_channel(message)
+        exchange = Exchange(self._app, message, channel, turn.step_aside, stored.change_id)
+        outcome = Outcome.ANSWERED
+        with writing_for(receipt := Receipt(stored.id, self._holder, stored.has_erased)):
+            try:
+                if news := await self._news_of_change(stored, message):
+                    await exchange.reply(news)
+                elif stored.crashes >= limits.CRASHES_OF_A_MESSAGE:
+                    log.error("A message was dropped, because the process kept crashing on it")
+                    outcome = Outcome.DROPPED
+                    await turn.step_aside()
+                    await tell(message, channel, GIVEN_UP)
+                else:
+                    async with self._turns.room_for_files(message, turn):
+                        await self._conversation.answer(exchange)
+            finally:
+                job.has_erased = receipt.has_erased
+        self._metrics.count(job.lane.door, outcome, time.time() - stored.created_at)
+
+    async def _news_of_change(self, stored: Stored, message: Message) -> str | None:
+        """None unless the message's change is committed. An import goes on where it stopped."""
+        if stored.has_erased:
+            return ALREADY_ERASED
+        if not stored.change_id:
+            return None
+        async with self._app.database.reading() as connection:
+            change = await changes.find_change(connection, message.gallery, stored.change_id)
+        is_import = change and change.kind is Kind.IMPORT and message.command == "import"
+        return None if change and is_import and not change.is_undone else already_done(change)
+
+    async def _report(self, job: Job, row: int, error: Exception) -> None:
+        self._metrics.count(job.lane.door, Outcome.FAILED)
+        if not isinstance(error, StorageError):
+            log.error("A message could not be answered", exc_info=error)
+        if not job.message:
+            return
+        text = explain(error)
+        # Someone who is told to try again would make the change twice.
+        with suppress(StorageError):
+            async with self._app.database.reading() as connection:
+                stored = await inbox.find(connection, row)
+            text = (stored and await self._news_of_change(stored, job.message)) or text
+        await tell(job.message, job.open_channel(job.message), text)
+
+    async def _say_withdrawn(self, job: Job) -> None:
+        self._metrics.count(job.lane.door, Outcome.WITHDRAWN)
+        if job.is_live and job.message:
+            await tell(job.message, job.open_channel(job.message), WITHDRAWN)
+
+
+async def _understood(
+    connection: AsyncConnection, job: Job, stored: Stored, message: Message
+) -> Message | _NotYet:
+    if message.album:
+        parts = await inbox.parts_of_album(connection, job.lane, message.album)
+        if (seconds := albums.seconds_until_whole(parts, job.listening_since)) > 0:
+            return _NotYet(seconds)
+        message = await albums.join(connection, message.album, parts)
+    message = await understand(connection, message, stored.created_at)
+    if message.album and message.command:
+        await inbox.set_album_command(connection, message.model_dump())
+    return message
+
+
+async def tell(message: Message, channel: Channel, text: str) -> None:
+    """Needs no database and never fails. What the bot only overheard gets no word."""
+    try:
+        if message.is_for_bot:
+            await channel.send(Reply(text))
+    except Exception:
+        log.exception("A notice could not be sent")

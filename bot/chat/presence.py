@@ -1,0 +1,61 @@
+"""Shows the other processes that this one lives, and frees the messages of those that don't."""
+
+import asyncio
+import logging
+import secrets
+import time
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+
+from sqlalchemy.ext.asyncio import AsyncConnection
+
+from core.errors import StorageError
+from core.storage import inbox
+from core.storage.database import Database
+from core.storage.inbox import Lane
+from core.storage.peers import peers_of
+
+SECONDS_BETWEEN_HEARTBEATS = 1
+# When the database restarts, the living lose their locks too.
+SECONDS_TO_RECONNECT = 5
+
+log = logging.getLogger(__name__)
+
+
+class Presence:
+    def __init__(self, database: Database, on_arrival: Callable[[Lane], None]) -> None:
+        self.name = f"process {secrets.token_hex(8)}"
+        self.peers = peers_of(database.backend, self._hear)
+        self._database = database
+        self._on_arrival = on_arrival
+        self._may_judge_from = 0.0
+
+    async def keep_up(self) -> None:
+        while True:
+            await asyncio.sleep(SECONDS_BETWEEN_HEARTBEATS)
+            with suppress(StorageError):
+                await self._try_lock(self.name)
+
+    async def announce(self, connection: AsyncConnection, lane: Lane) -> None:
+        await self.peers.announce(connection, f"{lane.door} {lane.place}")
+
+    async def free_messages_of_the_dead(self, holders: Iterable[str | None]) -> None:
+        for holder in filter(None, set(holders) - {self.name}):
+            if time.monotonic() >= self._may_judge_from and await self._try_lock(holder):
+                try:
+                    async with self._database.writing() as connection:
+                        await inbox.release_after_crash(connection, holder)
+                finally:
+                    await self.peers.unlock(holder)
+                log.warning("Taking over the messages of a process that has ended")
+
+    async def _try_lock(self, name: str) -> bool:
+        try:
+            return await self.peers.try_lock(name)
+        except StorageError:
+            self._may_judge_from = time.monotonic() + SECONDS_TO_RECONNECT
+            raise
+
+    def _hear(self, news: str) -> None:
+        door, _, place = news.partition(" ")
+        self._on_arrival(Lane(door, place))

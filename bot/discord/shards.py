@@ -1,0 +1,95 @@
+"""Shares Discord's shards among the processes. Whoever holds a shard's lock connects it."""
+
+import asyncio
+import logging
+import time
+from contextlib import suppress
+from functools import partial
+
+from bot.chat.inbox import Inbox
+from bot.chat.waiting import until_stopped
+from bot.discord.adapter import run_shard
+from bot.discord.client import DiscordBot
+from bot.discord.incoming import PLATFORM
+from core.errors import StorageError
+
+SECONDS_BETWEEN_BIDS = 1
+# Leaves the next shard to a process that has none, and Discord wants five between logins.
+SECONDS_BETWEEN_SHARDS = 10
+
+log = logging.getLogger(__name__)
+
+
+async def run_discord(
+    token: str, read_photos: bool, inbox: Inbox, stop: asyncio.Event, shards: int = 1
+) -> None:
+    try:
+        async with asyncio.TaskGroup() as connections:
+            await _Shards(token, read_photos, shards, inbox, connections).keep(stop)
+    except ExceptionGroup as failures:
+        raise failures.exceptions[0] from None
+
+
+class _Shards:
+    def __init__(
+        self, token: str, read_photos: bool, count: int, inbox: Inbox, tasks: asyncio.TaskGroup
+    ) -> None:
+        self._token = token
+        self._read_photos = read_photos
+        self._count = count
+        self._inbox = inbox
+        self._tasks = tasks
+        self._stops: dict[int, asyncio.Event] = {}
+        self._connected: set[int] = set()
+        self._next_bid = 0.0
+        self._has_stood_by = False
+
+    async def keep(self, stop: asyncio.Event) -> None:
+        try:
+            while not stop.is_set():
+                # While the database is down the shards stay, so that people hear what is wrong.
+                with suppress(StorageError):
+                    await self._drop_those_lost()
+                    await self._bid()
+                await until_stopped(stop, asyncio.sleep(SECONDS_BETWEEN_BIDS))
+        finally:
+            for shard, its_stop in self._stops.items():
+                its_stop.set()
+                await self._inbox.peers.unlock(self._lock_of(shard))
+
+    async def _drop_those_lost(self) -> None:
+        for shard in list(self._stops):
+            if not await self._inbox.peers.try_lock(self._lock_of(shard)):
+                log.warning("Discord: another process has taken shard %d", shard)
+                self._stops.pop(shard).set()
+
+    async def _bid(self) -> None:
+        if self._stops and time.monotonic() < self._next_bid:
+            return
+        self._next_bid = time.monotonic() + SECONDS_BETWEEN_SHARDS
+        for shard in range(self._count):
+            if shard not in self._stops and await self._inbox.peers.try_lock(self._lock_of(shard)):
+                self._connect(shard)
+                return
+        if not self._stops and not self._has_stood_by:
+            log.info("Discord: other processes have every shard, and this one stands by")
+            self._has_stood_by = True
+            self._report()
+
+    def _connect(self, shard: int) -> None:
+        self._stops[shard] = asyncio.Event()
+        on_state = partial(self._set_connected, shard)
+        client = partial(DiscordBot, self._inbox, self._read_photos, shard, self._count, on_state)
+        self._tasks.create_task(run_shard(client, self._token, self._stops[shard]))
+        on_state(False)
+
+    def _set_connected(self, shard: int, is_connected: bool) -> None:
+        (self._connected.add if is_connected else self._connected.discard)(shard)
+        self._report()
+
+    def _report(self) -> None:
+        self._inbox.metrics.set_platform(PLATFORM, is_up=self._stops.keys() <= self._connected)
+
+    def _lock_of(self, shard: int) -> str:
+        # A token begins with its bot's public id.
+        return f"{PLATFORM} {self._token.partition('.')[0]} shard {shard}"

@@ -1,0 +1,28 @@
+"""Finds the servers that removed a bot while it was not listening."""
+
+from collections.abc import Callable, Set
+
+from sqlalchemy import delete, insert, select
+from sqlalchemy.ext.asyncio import AsyncConnection
+
+from core.storage.chats import mark_left, mark_present
+from core.storage.inbox_tables import memberships
+
+
+async def set_memberships(
+    connection: AsyncConnection, door: str, present: Set[str], is_covered: Callable[[str], bool]
+) -> set[str]:
+    """Gives the galleries that this very bot was in, and that `present` should list but does not.
+
+    Their days start to count. Another bot's galleries, and those made by command, are left alone.
+    """
+    own = memberships.c.door == door
+    known = set(await connection.scalars(select(memberships.c.gallery).where(own)))
+    gone = set(filter(is_covered, known - present))
+    for gallery in gone:
+        await mark_left(connection, gallery)
+        await connection.execute(delete(memberships).where(own, memberships.c.gallery == gallery))
+    for gallery in present - known:
+        await mark_present(connection, gallery)
+        await connection.execute(insert(memberships), {"door": door, "gallery": gallery})
+    return gone

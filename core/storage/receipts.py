@@ -1,0 +1,76 @@
+"""Ties each write to the message that it is made for.
+
+A message's change is noted on its row in the same transaction, so it is never made twice. And a
+message that has been erased, or has passed to another process, can write nothing more.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass
+
+from sqlalchemy import ColumnElement, delete, select, update
+from sqlalchemy.ext.asyncio import AsyncConnection
+
+from core.storage.inbox_tables import album_commands, inbox
+
+
+class WithdrawnError(Exception):
+    """The message is no longer this process's to answer."""
+
+
+@dataclass(slots=True)
+class Receipt:
+    row: int
+    holder: str
+    has_erased: bool = False
+    is_open: bool = True
+
+    @property
+    def is_held(self) -> ColumnElement[bool]:
+        return (inbox.c.id == self.row) & (inbox.c.holder == self.holder)
+
+
+_current: ContextVar[Receipt | None] = ContextVar("receipt", default=None)
+
+
+@contextmanager
+def writing_for(receipt: Receipt) -> Iterator[None]:
+    token = _current.set(receipt)
+    try:
+        yield
+    finally:
+        # A task that was started meanwhile has a copy of the context, and may outlive the message.
+        receipt.is_open = False
+        _current.reset(token)
+
+
+async def require_held(connection: AsyncConnection) -> None:
+    if (receipt := _open()) and not await connection.scalar(
+        select(inbox.c.id).where(receipt.is_held)
+    ):
+        raise WithdrawnError
+
+
+async def note_change(connection: AsyncConnection, change_id: int | None) -> None:
+    if receipt := _open():
+        await connection.execute(update(inbox).where(receipt.is_held).values(change_id=change_id))
+
+
+async def erase_messages(connection: AsyncConnection, key: str, sender: str | None = None) -> None:
+    """Spares the request itself, and what was sent after it and has not begun."""
+    for table in (inbox, album_commands):
+        query = delete(table).where(table.c.gallery == key)
+        if sender:
+            query = query.where(table.c.sender == sender)
+        if table is inbox and (receipt := _open()):
+            is_earlier = (inbox.c.id < receipt.row) | inbox.c.is_understood
+            query = query.where(inbox.c.id != receipt.row, is_earlier)
+            await connection.execute(update(inbox).where(receipt.is_held).values(has_erased=True))
+            receipt.has_erased = True
+        await connection.execute(query)
+
+
+def _open() -> Receipt | None:
+    receipt = _current.get()
+    return receipt if receipt and receipt.is_open else None
