@@ -25,17 +25,18 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 import psutil
-from sqlalchemy import insert, select
+from sqlalchemy import insert
 
 from bot.cli import backups, catalogues, transfer
 from bot.cli.report import Report
 from core.app import App, open_app
 from core.corrections import Claim
-from core.gallery_cache import MOST_CACHED_CATS
+from core.gallery_cache import MOST_CACHED_VECTORS
 from core.permissions import HOST
 from core.photos import to_jpeg
 from core.storage.changes import Change, Kind
 from core.storage.edit import editing
+from core.storage.galleries import find_heads
 from core.storage.pictures import STORED_FLOAT
 from core.storage.tables import cats, galleries, heads, pictures, vectors
 from core.storage.urls import backend_at
@@ -46,7 +47,7 @@ from tests import postgres
 from tests.photos import chelsea, chelsea_image, encoded
 
 PHOTOS_OF_CAT = 3
-ANSWERS = 40
+ANSWERS = 30
 Job = Callable[[], Awaitable[object]]
 
 
@@ -109,35 +110,35 @@ async def make_zips(app: App, folder: Path, size: int) -> None:
 
 
 async def make_import_to_undo(app: App, _folder: Path, size: int) -> None:
-    """The journal of an import, with a step for each photo."""
     await seed(app, ["local"], size)
-    all_cats = await app.keeper.all_cats("local")
+    photos = {cat: await app.keeper.heads(cat) for cat in await app.keeper.all_cats("local")}
     async with editing(app.database, Change("local", HOST, Kind.FORGET)) as edit:
-        for head in await edit.connection.scalars(select(heads.c.picture_id)):
-            await edit.release(head)
-    await app.history.undo("local", HOST, "the import")
-    assert await app.keeper.all_cats("local") == all_cats
+        for cat in photos:
+            await edit.forget(cat)
+    async with editing(app.database, Change("local", HOST, Kind.IMPORT)) as edit:
+        for cat, head_ids in photos.items():
+            for head in await find_heads(edit.connection, "local", head_ids):
+                await edit.give(head, cat)
 
 
 async def undo(app: App, _report: Report, _folder: Path) -> None:
-    latest, *_ = await app.history.standing("local")
-    await app.history.undo("local", HOST, "undo", latest.id)
+    await app.history.undo("local", HOST, "undo")
 
 
 # The cats at size 1, what prepares the job, and the job.
 JOBS = {
     "import a folder": (
-        8,
+        6,
         make_folder,
         lambda app, report, at: transfer.import_cats(app, report, "local", at / "photos", True),
     ),
     "import an export": (
-        8,
+        6,
         make_zips,
         lambda app, report, at: transfer.import_cats(app, report, "local", at / "one.zip", False),
     ),
     "build a catalogue": (
-        8,
+        6,
         make_folder,
         lambda app, report, at: catalogues.add(app, report, at / "photos"),
     ),
@@ -255,7 +256,8 @@ def report_jobs(new_url: Callable[[Path], str], names: list[str], times: float) 
         sizes, results = [round(JOBS[name][0] * times) * tenfold for tenfold in (1, 10)], []
         for size in sizes:
             with TemporaryDirectory() as folder:
-                apart(prepare, name, url := new_url(Path(folder)), Path(folder), size)
+                url = new_url(Path(folder))
+                quietly(partial(prepare, name, url, Path(folder), size))
                 results.append(apart(time_job, name, url, Path(folder)))
         (small, small_peak), (large, large_peak) = results
         print(
@@ -273,8 +275,8 @@ def report_answers(new_url: Callable[[Path], str]) -> None:
         for label, (galleries_held, cats_each) in shapes.items():
             urls[label], keys = new_url(Path(folder, label)), list(map(str, range(galleries_held)))
             apart(seed_at, urls[label], keys, cats_each)
-            # That is twice what the cache holds.
-            memory.append(apart(cache_megabytes, urls[label], keys[: 2 * MOST_CACHED_CATS // 10]))
+            overflowing = 2 * MOST_CACHED_VECTORS // (cats_each * PHOTOS_OF_CAT)
+            memory.append(apart(cache_megabytes, urls[label], keys[:overflowing]))
         print(f"\n| A photo's answer | {' | '.join(shapes)} |\n|{' --- |' * 4}")
         for case, medians in apart(time_answers, urls).items():
             cells = [f"{ms:.0f} ms ({ms / medians['10 cats'] - 1:+.0%})" for ms in medians.values()]

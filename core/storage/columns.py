@@ -15,6 +15,8 @@ from sqlalchemy import (
     bindparam,
 )
 
+MOST_PARAMETERS = 1000
+
 metadata = MetaData(
     naming_convention={
         "ix": "ix_%(table_name)s_%(column_0_N_name)s",
@@ -32,7 +34,8 @@ SortedText = Text().with_variant(Text(collation="C"), "postgresql")
 
 def among(column: ColumnElement[int], ids: Collection[int]) -> ColumnElement[bool]:
     """For any number of ids: as parameters, either database would refuse about 32,000."""
-    return column.in_(bindparam(None, list(ids), expanding=True, literal_execute=True))
+    is_many = len(ids) > MOST_PARAMETERS
+    return column.in_(bindparam(None, list(ids), expanding=True, literal_execute=is_many))
 
 
 def id_column() -> Column[int]:

@@ -8,10 +8,10 @@ import time
 from collections import defaultdict
 from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 
-from sqlalchemy import ColumnElement, Table, func, insert, select, update
+from sqlalchemy import ColumnElement, Table, insert, select, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from core import limits
@@ -26,6 +26,7 @@ from core.storage.galleries import (
     PHOTO_COUNT,
     Cat,
     StoredHead,
+    count_cats,
     ensure_gallery,
     find_cat,
     get_cat,
@@ -59,7 +60,7 @@ class Edit:
         self.change.actor.require_keeper(self.settings, cat.name, cat.registered_by)
 
     async def add_cat(self, name: str, registrant: str | None) -> Cat:
-        await self._require_room_for_a_cat()
+        await self._require_room(for_cats=1)
         row = {"name": name, "name_key": name_key(name), "registered_by": registrant}
         added = await self.connection.execute(
             insert(cats).returning(cats.c.id), row | {"gallery_id": self.gallery_id}
@@ -143,7 +144,7 @@ class Edit:
             await self.connection.execute(
                 update(table).where(among(_id_of(table), ids)).values(after | kept)
             )
-            self._steps.append(Step(table.name, ids, before, after))
+            self._note(Step(table.name, ids, before, after))
             if table is cats:
                 self._changed_cats.update(ids)
             elif "cat_id" in after:
@@ -152,8 +153,16 @@ class Edit:
             if table is heads and after["cat_id"]:
                 self._grown_cats.add(after["cat_id"])
 
+    def _note(self, step: Step) -> None:
+        """A cat's photos make one step, so that undoing an import takes far fewer queries."""
+        if self._steps and replace(self._steps[-1], ids=step.ids) == step:
+            self._steps[-1].ids.extend(step.ids)
+        else:
+            self._steps.append(step)
+
     async def _settle_cats(self) -> None:
         """A cat holds its name while it has a photo. The emptied go first, to free theirs."""
+        has_new_cats = False
         query = select(cats, PHOTO_COUNT).where(cats.c.id.in_(self._changed_cats))
         for cat in (await self.connection.execute(query.order_by(PHOTO_COUNT))).all():
             if cat.id in self._grown_cats and cat.photos > limits.PHOTOS_OF_CAT:
@@ -163,15 +172,16 @@ class Edit:
                 continue
             if key and (holder := await find_cat(self.connection, self.gallery, cat.name)):
                 raise NameTakenError(holder.name)
-            if cat.name_key is None:
-                await self._require_room_for_a_cat()
+            has_new_cats |= cat.name_key is None
             await self.connection.execute(
                 update(cats).where(cats.c.id == cat.id).values(name_key=key)
             )
+        if has_new_cats:
+            await self._require_room(for_cats=0)
 
-    async def _require_room_for_a_cat(self) -> None:
-        count = select(func.count()).where(cats.c.gallery_id == self.gallery_id, IS_REGISTERED)
-        if (await self.connection.execute(count)).scalar_one() >= limits.CATS_IN_GALLERY:
+    async def _require_room(self, for_cats: int) -> None:
+        registered = await count_cats(self.connection, self.gallery_id, IS_REGISTERED)
+        if registered + for_cats > limits.CATS_IN_GALLERY:
             raise GalleryFullError
 
 

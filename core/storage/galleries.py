@@ -5,7 +5,7 @@ import time
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from sqlalchemy import ColumnElement, func, insert, select, update
+from sqlalchemy import ColumnElement, case, func, insert, select, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from core.errors import GoneError
@@ -118,10 +118,20 @@ async def names_containing(
     return list(await connection.scalars(query.limit(most)))
 
 
-async def cat_names(connection: AsyncConnection, gallery_id: int) -> dict[int, str]:
-    """Of the cats in the vote."""
-    query = select(cats.c.id, cats.c.name).where(cats.c.gallery_id == gallery_id, IS_PRESENT)
-    return {row.id: row.name for row in await connection.execute(query.order_by(cats.c.id))}
+async def changed_cats(
+    connection: AsyncConnection, gallery_id: int, after_revision: int
+) -> dict[int, str | None]:
+    """Those that are in the vote come with their names."""
+    query = select(cats.c.id, case((IS_PRESENT, cats.c.name)))
+    query = query.where(cats.c.gallery_id == gallery_id, cats.c.revision > after_revision)
+    return dict((await connection.execute(query)).all())
+
+
+async def count_cats(
+    connection: AsyncConnection, gallery_id: int, only: ColumnElement[bool]
+) -> int:
+    query = select(func.count()).where(cats.c.gallery_id == gallery_id, only)
+    return (await connection.execute(query)).scalar_one()
 
 
 async def heads_of_cat(
@@ -134,13 +144,13 @@ async def heads_of_cat(
 
 
 async def head_vectors(
-    connection: AsyncConnection, gallery_id: int, space: Space, changed_after: int
+    connection: AsyncConnection, cat_ids: Collection[int], space: Space
 ) -> list[HeadVector]:
-    """The heads of the voting cats that changed after a revision, oldest first."""
+    """Oldest first."""
     query = (
         select(heads.c.picture_id, heads.c.cat_id, vectors.c.numbers)
-        .select_from(heads.join(cats).outerjoin(vectors, space.vector_of(heads.c.picture_id)))
-        .where(cats.c.gallery_id == gallery_id, cats.c.revision > changed_after, IS_PRESENT)
+        .select_from(heads.outerjoin(vectors, space.vector_of(heads.c.picture_id)))
+        .where(heads.c.cat_id.in_(cat_ids))
         .order_by(*OLDEST_FIRST)
     )
     return [

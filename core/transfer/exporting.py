@@ -82,8 +82,8 @@ class Exporter:
                     jpegs = await load_jpegs(connection, [p.id for p in share.photos.values()])
                 # Someone may have had their photos deleted since the plan was made.
                 photos = {name: p for name, p in share.photos.items() if p.id in jpegs}
-                for name, photo in photos.items():
-                    await asyncio.to_thread(archive.writestr, name, jpegs[photo.id])
+                files = {name: jpegs[photo.id] for name, photo in photos.items()}
+                await asyncio.to_thread(_add_files, archive, files)
                 cats.append(_saved(share, photos))
             manifest = Manifest(settings=part.settings, cats=cats)
             archive.writestr(MANIFEST, manifest.model_dump_json(indent=1))
@@ -104,6 +104,11 @@ def folder_names(names: list[str]) -> list[str]:
             folder = f"{safe} ({last_number[safe]})"
         folders[name_key(folder)] = folder
     return list(folders.values())
+
+
+def _add_files(archive: zipfile.ZipFile, files: dict[str, bytes]) -> None:
+    for name, content in files.items():
+        archive.writestr(name, content)
 
 
 def _saved(share: _Share, photos: dict[str, PhotoRecord]) -> SavedCat:
