@@ -160,6 +160,10 @@ class ZipUnpacksTooLargeError(WhichcatError):
     pass
 
 
+class ManifestTooLargeError(WhichcatError):
+    pass
+
+
 class BrokenManifestError(WhichcatError):
     pass
 

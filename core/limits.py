@@ -16,6 +16,8 @@ WAITING_OF_CHAT_IN_A_RUSH = 10
 WAITING_IN_ALL = 5_000
 CRASHES_OF_A_MESSAGE = 3
 PHOTOS_IN_CHAT_ZIP = 2_000
+CHAT_MANIFEST_BYTES = 3_000_000
+"""Parsing JSON can take 40 times its size in memory."""
 EXPORTED_SIGHTINGS_OF_CAT = 10_000
 ZIP_GROWTH = 20
 """How many times its own size a zip may unpack to. Photos hardly shrink at all."""

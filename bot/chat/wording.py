@@ -136,6 +136,10 @@ _FIXED_EXPLANATIONS: dict[type[Exception], str] = {
         f"That zip unpacks to over {limits.ZIP_GROWTH} times its size, which is the limit. "
         "Zip only the photos."
     ),
+    errors.ManifestTooLargeError: (
+        f"That export's manifest is over the limit of {limits.CHAT_MANIFEST_BYTES // 10**6} MB "
+        "for a chat. Ask whoever runs me to use: whichcat import"
+    ),
     errors.BrokenManifestError: (
         "That export's manifest is damaged, or comes from a newer whichcat. Export it again."
     ),

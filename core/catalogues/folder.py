@@ -10,12 +10,12 @@ from pathlib import Path
 from core.catalogues.sheet import SHEET, rows_for
 from core.catalogues.source import Listing, Warn, tidy_details
 from core.errors import SetupError
+from core.file_names import name_in
 from core.files import photos_in, source_of
 from core.progress import Track
 from core.storage.catalogues import Origin
 
-NUMBERING = re.compile(r"[\s_.-]*(\(\d+\)|\d+)$")
-CAMERA_NAME = re.compile(r"(img|dsc[nf]?|pxl|photo|image|cat|dog|pet)?[\d\s_.()-]*", re.IGNORECASE)
+ONLY_A_SPECIES = re.compile(r"(cat|dog|pet)[\d\s_.()-]*", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,9 +49,8 @@ class Folder:
 
 def name_from_path(path: Path) -> str:
     """`Luna_2.jpg` and `Luna/IMG_0412.jpg` both show Luna."""
-    if CAMERA_NAME.fullmatch(path.stem):
-        return path.parent.name or path.stem
-    return NUMBERING.sub("", path.stem).replace("_", " ")
+    name = None if ONLY_A_SPECIES.fullmatch(path.stem) else name_in(path)
+    return name.replace("_", " ") if name else path.parent.name or path.stem
 
 
 def _version(photo: Path) -> str:

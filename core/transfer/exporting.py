@@ -1,7 +1,6 @@
 """Saves a gallery as zips: a folder of pictures for each cat, and a manifest."""
 
 import asyncio
-import math
 import re
 import zipfile
 from dataclasses import dataclass, field
@@ -21,9 +20,10 @@ from core.transfer.manifest import MANIFEST, Manifest, SavedCat, SavedPhoto
 NOT_IN_FILE_NAMES = re.compile(r'[<>:"/\\|?*]|^[. ]|[. ]$')
 WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)
 FOLDER_NAME_BYTES = 200
-# Upper bounds on what the zip's headers and the manifest add.
-BYTES_A_PHOTO = 1_500
-BYTES_A_SIGHTING = 100
+# Upper bounds.
+HEADER_BYTES_A_PHOTO = 500
+MANIFEST_BYTES_A_PHOTO = 1_000
+MANIFEST_BYTES_A_SIGHTING = 100
 
 
 @dataclass(slots=True)
@@ -42,7 +42,16 @@ class Part:
     settings: GallerySettings
     shares: list[_Share] = field(default_factory=list)
     photos: int = 0
-    size: int = BYTES_A_PHOTO
+    picture_bytes: int = HEADER_BYTES_A_PHOTO
+    manifest_bytes: int = MANIFEST_BYTES_A_PHOTO
+
+    def has_room(self, picture_bytes: int, manifest_bytes: int, part_bytes: int) -> bool:
+        manifest_bytes += self.manifest_bytes
+        return (
+            self.photos < limits.PHOTOS_IN_CHAT_ZIP
+            and manifest_bytes <= limits.CHAT_MANIFEST_BYTES
+            and manifest_bytes + self.picture_bytes + picture_bytes <= part_bytes
+        )
 
 
 class Exporter:
@@ -56,21 +65,21 @@ class Exporter:
             records = await cat_records(connection, gallery)
         if not records:
             raise NothingToExportError
-        most_photos = limits.PHOTOS_IN_CHAT_ZIP if part_bytes else math.inf
         parts = [part := Part(settings)]
         folders = folder_names([record.cat.name for record in records])
         for record, folder in zip(records, folders, strict=True):
             for number, photo in enumerate(record.photos, 1):
                 sightings = len(record.sightings) if number == 1 else 0
-                size = photo.size + BYTES_A_PHOTO + sightings * BYTES_A_SIGHTING
-                is_full = part.size + size > (part_bytes or math.inf) or part.photos >= most_photos
-                if part.photos and is_full:
+                stored = photo.size + HEADER_BYTES_A_PHOTO
+                listed = MANIFEST_BYTES_A_PHOTO + sightings * MANIFEST_BYTES_A_SIGHTING
+                if part_bytes and part.photos and not part.has_room(stored, listed, part_bytes):
                     parts.append(part := Part(settings))
                 if number == 1 or not part.shares:
                     part.shares.append(_Share(record, has_sightings=number == 1))
                 part.shares[-1].photos[f"{folder}/{number:03}.jpg"] = photo
                 part.photos += 1
-                part.size += size
+                part.picture_bytes += stored
+                part.manifest_bytes += listed
         return parts
 
     async def write(self, part: Part, file: BinaryIO) -> None:

@@ -5,16 +5,10 @@ from collections import defaultdict
 from collections.abc import Collection
 from pathlib import PurePosixPath
 
+from core.file_names import is_numbered, name_in
 from core.names import name_key
 
 MOST_WRAPPERS = 8
-NUMBERED = re.compile(r"(.{1,80}?)(?:[ _-]+\d+| ?\(\d+\)|(?<=[^\W\d_]{3})\d\d?)")
-CAMERA_NAME = re.compile(
-    r"(_?(img|dsc[fn]?|pxl|mvimg|gopr|pict?|photo|image|picture|scan)([\W_\d].*)?"
-    r"|(screenshot|screen shot|whatsapp|signal-|fb_img|received_|untitled).*"
-    r"|cat|p\d{7}|[0-9a-f-]{20,}|[\d\s_.()-]+)",
-    re.IGNORECASE | re.DOTALL,
-)
 
 
 def photos_by_cat(
@@ -30,7 +24,7 @@ def photos_by_cat(
     nameless = []
     for path in paths:
         if path.parent == root:
-            if name := _name_in(path):
+            if name := name_in(path):
                 cats[spellings.setdefault(name_key(name), name)].append(path)
             else:
                 nameless.append(path)
@@ -56,13 +50,7 @@ def _holds_cats(folder: PurePosixPath, paths: Collection[PurePosixPath]) -> bool
     named = [name for name in subfolders if re.search(r"[^\d\W]|[^\x00-\x7f]", name)]
     if len(named) > 1 or (named and not loose):
         return True
-    names = [_name_in(path) for path in loose if NUMBERED.fullmatch(path.stem)]
+    names = [name_in(path) for path in loose if is_numbered(path)]
     keys = [name_key(name) for name in names if name]
     is_its_own = any(name_key(folder.name) in key for key in keys)
     return 2 * len(keys) > len(loose) and not is_its_own
-
-
-def _name_in(path: PurePosixPath) -> str | None:
-    numbered = NUMBERED.fullmatch(path.stem)
-    name = numbered[1] if numbered else path.stem
-    return None if CAMERA_NAME.fullmatch(name) else name

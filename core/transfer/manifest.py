@@ -28,18 +28,21 @@ class SavedPhoto(_Section):
     is_confirmed: bool
 
 
+# Without `fail_fast`, the list of a small manifest's errors could take gigabytes.
 class SavedCat(_Section):
     name: str
     registered_by: Person
     is_archived: bool
-    photos: list[SavedPhoto]
-    sightings: dict[Digest, Moment] = Field(max_length=limits.EXPORTED_SIGHTINGS_OF_CAT)
+    photos: list[SavedPhoto] = Field(fail_fast=True)
+    sightings: dict[Digest, Moment] = Field(
+        max_length=limits.EXPORTED_SIGHTINGS_OF_CAT, fail_fast=True
+    )
 
 
 class Manifest(_Section):
     whichcat_export: Literal[1] = 1
     settings: GallerySettings
-    cats: list[SavedCat] = Field(max_length=limits.CATS_IN_GALLERY)
+    cats: list[SavedCat] = Field(max_length=limits.CATS_IN_GALLERY, fail_fast=True)
 
 
 def read_manifest(file: bytes) -> Manifest | None:

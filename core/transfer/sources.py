@@ -7,12 +7,14 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
+from itertools import islice
 from pathlib import Path, PurePosixPath
 
 from core import limits
 from core.errors import (
     BrokenManifestError,
     FileTooLargeError,
+    ManifestTooLargeError,
     NotAZipError,
     UnreadableFileError,
     ZipTooFullError,
@@ -22,6 +24,7 @@ from core.files import PhotoSource, files_in, is_clutter, is_photo_file, may_be_
 from core.transfer.manifest import MANIFEST
 
 Files = dict[PurePosixPath, PhotoSource]
+Entries = dict[PurePosixPath, zipfile.ZipInfo]
 
 HAS_PASSWORD = 1 << 0
 HAS_UTF8_NAME = 1 << 11
@@ -57,18 +60,27 @@ def files_of_zip(path: Path) -> Iterator[Files]:
     except OSError as error:
         raise UnreadableFileError(error.strerror or "unknown cause") from error
     with archive:
-        yield _files(archive, path.stat().st_size)
+        entries, size = dict(_wanted_entries(archive)), path.stat().st_size
+        # Manifests are held in memory, and a true one is small beside its pictures.
+        if _manifest_bytes(entries) > max(size, SMALL_MANIFEST_BYTES):
+            raise BrokenManifestError
+        yield _files(archive, entries, size)
 
 
 def files_of_upload(file: bytes) -> Files:
-    """For a zip from a chat, which has a limit on its photos."""
+    """For a zip from a chat, which must fit a small host's memory."""
     # Listing a million entries would itself take seconds and most of a small host's memory.
     if file.count(ENTRY_SIGNATURE) > ENTRIES_A_PHOTO * limits.PHOTOS_IN_CHAT_ZIP:
         raise ZipTooFullError
-    files = _files(_open(io.BytesIO(file)), len(file))
-    if sum(path.name != MANIFEST for path in files) > limits.PHOTOS_IN_CHAT_ZIP:
+    archive = _open(io.BytesIO(file))
+    most_files = 2 * limits.PHOTOS_IN_CHAT_ZIP
+    found = list(islice(_wanted_entries(archive), most_files + 1))
+    photos = sum(path.name != MANIFEST for path, _ in found)
+    if len(found) > most_files or photos > limits.PHOTOS_IN_CHAT_ZIP:
         raise ZipTooFullError
-    return files
+    if _manifest_bytes(entries := dict(found)) > limits.CHAT_MANIFEST_BYTES:
+        raise ManifestTooLargeError
+    return _files(archive, entries, len(file))
 
 
 def check_growth(unpacked: int, size: int) -> None:
@@ -83,19 +95,21 @@ def _open(source: Path | io.BytesIO) -> zipfile.ZipFile:
         raise NotAZipError from error
 
 
-def _files(archive: zipfile.ZipFile, size: int) -> Files:
-    entries = {
-        path: entry
-        for entry in archive.infolist()
-        if (path := _path_of(entry))
-        and not any(map(is_clutter, path.parts))
-        and (path.name == MANIFEST or may_be_photo(path.name, partial(_start, archive, entry)))
-    }
+def _wanted_entries(archive: zipfile.ZipFile) -> Iterator[tuple[PurePosixPath, zipfile.ZipInfo]]:
+    for entry in archive.infolist():
+        path = _path_of(entry)
+        if not path or any(map(is_clutter, path.parts)):
+            continue
+        if path.name == MANIFEST or may_be_photo(path.name, partial(_start, archive, entry)):
+            yield path, entry
+
+
+def _manifest_bytes(entries: Entries) -> int:
+    return sum(entry.file_size for path, entry in entries.items() if path.name == MANIFEST)
+
+
+def _files(archive: zipfile.ZipFile, entries: Entries, size: int) -> Files:
     check_growth(sum(entry.file_size for entry in entries.values()), size)
-    # Manifests are held in memory, and a true one is small beside its pictures.
-    manifests = sum(entry.file_size for path, entry in entries.items() if path.name == MANIFEST)
-    if manifests > max(size, SMALL_MANIFEST_BYTES):
-        raise BrokenManifestError
     return {
         path: partial(asyncio.to_thread, _read, archive, entries[path], path.name != MANIFEST)
         for path in sorted(entries)

@@ -1,15 +1,26 @@
+import io
+import json
+import time
 from contextlib import suppress
 from pathlib import PurePosixPath, PureWindowsPath
 
 import pytest
 from hypothesis import given, strategies
 
-from core.errors import NoNameError
+from core import limits
+from core.corrections import Claim
+from core.errors import BrokenManifestError, NoNameError
 from core.files import is_clutter
 from core.names import clean_name, name_key
+from core.permissions import HOST
+from core.storage.changes import Change, Kind
+from core.storage.edit import editing
 from core.transfer.exporting import folder_names
+from core.transfer.importing import plan_import
 from core.transfer.layout import photos_by_cat, root_of_zip
+from core.transfer.manifest import read_manifest
 from core.transfer.sources import files_of_upload
+from tests.database import kept_heads
 from tests.photos import zipped
 
 
@@ -58,3 +69,33 @@ def test_any_names_get_safe_and_distinct_folders(typed):
         assert not PureWindowsPath(folder).is_reserved()
         assert not is_clutter(folder)
         assert len(folder.encode()) <= 255
+
+
+@pytest.mark.parametrize("field", ["photos", "sightings", "cats"])
+def test_reading_a_manifest_stops_at_its_first_error(field):
+    cat = {
+        "name": "Tom",
+        "registered_by": None,
+        "is_archived": False,
+        "photos": [],
+        "sightings": {},
+    }
+    wrong = dict.fromkeys(map(str, range(100)), 1) if field == "sightings" else [0] * 100
+    cats = wrong if field == "cats" else [cat | {field: wrong}]
+    with pytest.raises(BrokenManifestError) as raised:
+        read_manifest(json.dumps({"whichcat_export": 1, "settings": {}, "cats": cats}).encode())
+    assert raised.value.__cause__.error_count() == 1
+
+
+async def test_a_chat_can_import_each_part_of_a_gallery_with_many_sightings(app, monkeypatch):
+    monkeypatch.setattr(limits, "CHAT_MANIFEST_BYTES", 25_000)
+    for head in await kept_heads(app, "home", 3):
+        cat = (await app.corrections.claim("home", HOST, Claim(head, f"cat {head}"))).cat
+        async with editing(app.database, Change("home", HOST, Kind.IMPORT)) as edit:
+            await edit.restore_sightings(cat, {f"{head}{n:063}": time.time() for n in range(100)})
+    sightings = []
+    for part in await app.exporter.plan("home", 10**7):
+        await app.exporter.write(part, file := io.BytesIO())
+        plan = await plan_import(files_of_upload(file.getvalue()), is_zip=True)
+        sightings.append([len(batch.saved.sightings) for batch in plan.batches])
+    assert sightings == [[101, 101], [101]]

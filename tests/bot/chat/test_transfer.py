@@ -135,6 +135,8 @@ def with_password():
         (lambda: zipped({"Tom/1.jpg": chelsea()}, zipfile.ZIP_BZIP2), "unusual compression"),
         (lambda: zipped({f"{'x' * 65}/1.jpg": chelsea()}), "64 characters"),
         (lambda: zipped({"manifest.json": json.dumps({"whichcat_export": 2})}), "newer whichcat"),
+        (lambda: zipped({"manifest.json": " " * 3_000_001}), "limit of 3 MB"),
+        (lambda: zipped({f"{n}/manifest.json": b"" for n in range(4001)}), "2,000 photos"),
         (with_password, "password"),
     ],
 )
