@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from functools import cache
+from functools import lru_cache
 
 from PIL import Image, ImageDraw, ImageFont, ImageOps
 
@@ -53,7 +53,7 @@ def contact_sheet(portraits: Sequence[Image.Image], first_number: int = 1) -> by
     for index, portrait in enumerate(portraits):
         row, column = divmod(index, columns)
         corner = GAP + column * (TILE + GAP), GAP + row * (TILE + GAP)
-        sheet.paste(portrait.resize((TILE, TILE)), corner)
+        sheet.paste(_tile(portrait, TILE), corner)
         if number := first_number + index:
             _badge(draw, number, corner, TILE // 6, PAPER)
     return to_jpeg(sheet, QUALITY)
@@ -73,9 +73,13 @@ def with_earlier_photos(picture: bytes, rows: Mapping[int, Sequence[bytes]]) -> 
     for row, (number, jpegs) in enumerate(rows.items()):
         for column, jpeg in enumerate(jpegs):
             corner = GAP + column * (side + GAP), top.height + GAP + row * (side + GAP)
-            whole.paste(from_jpeg(jpeg).resize((side, side)), corner)
+            whole.paste(_tile(from_jpeg(jpeg), side), corner)
             _badge(draw, number, corner, max(20, side // 6), COLOURS[Verdict.UNKNOWN])
     return to_jpeg(whole, QUALITY)
+
+
+def _tile(portrait: Image.Image, side: int) -> Image.Image:
+    return portrait.resize((side, side), Image.Resampling.BILINEAR)
 
 
 def _badge(
@@ -85,9 +89,9 @@ def _badge(
     width = side * (0.6 + 0.4 * len(str(number)))
     draw.rectangle((left, top, left + width, top + side), fill=colour)
     centre = left + width / 2, top + side / 2
-    draw.text(centre, str(number), INK, _font(round(side * 0.75)), anchor="mm", stroke_width=0.5)
+    draw.text(centre, str(number), INK, font_of(round(side * 0.75)), anchor="mm", stroke_width=0.5)
 
 
-@cache
-def _font(size: int) -> ImageFont.FreeTypeFont | ImageFont.ImageFont:
+@lru_cache(maxsize=32)
+def font_of(size: float) -> ImageFont.FreeTypeFont | ImageFont.ImageFont:
     return ImageFont.load_default(size)

@@ -1,5 +1,7 @@
 """The command's arguments. Each command imports its work late, which keeps --help quick."""
 
+import atexit
+import gc
 from pathlib import Path
 from typing import Annotated
 
@@ -8,6 +10,8 @@ import typer
 from bot.cli import lookalike_arguments, measuring_arguments
 from bot.cli.arguments import LOCAL, All, Force, Gallery, Json, Photos, means_all
 from bot.cli.train_arguments import train
+
+OBJECTS_BETWEEN_COLLECTIONS = 20_000
 
 # Typer's own tracebacks can show local variables, tokens among them.
 app = typer.Typer(
@@ -20,6 +24,13 @@ app = typer.Typer(
 app.add_typer(lookalike_arguments.app)
 app.add_typer(measuring_arguments.app)
 app.add_typer(train, name="train")
+
+
+@app.callback()
+def _spare_garbage_collections() -> None:
+    # The libraries' objects live to the end, and searching them for garbage slows start and exit.
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)
 
 
 @app.command()

@@ -4,7 +4,6 @@ import asyncio
 import logging
 from collections.abc import Awaitable, Callable, Iterable, Sequence
 
-from core.catalogues.oxford import Oxford
 from core.catalogues.source import Source
 from core.errors import SetupError
 from core.progress import Item, Track
@@ -37,6 +36,9 @@ class Starter:
             await asyncio.wait([self._task])
 
     async def _fetch(self) -> None:
+        # Its HTTP client would add a tenth to the start of every command.
+        from core.catalogues.oxford import Oxford
+
         try:
             await self._update(Oxford(STARTER_PETS), self._track)
         except SetupError as error:

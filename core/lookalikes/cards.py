@@ -4,10 +4,11 @@ import math
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
-from PIL import Image, ImageDraw, ImageFont
+from PIL import Image, ImageDraw
 
-from core.drawing import INK, PAPER, QUALITY
+from core.drawing import INK, PAPER, QUALITY, font_of
 from core.photos import to_jpeg
 from core.storage.catalogues import Pet
 from models.portraits import from_jpeg, middle_of
@@ -92,7 +93,7 @@ class _Card:
     def badge(self, text: str, x: int, y: int, radius: int) -> None:
         for colour, reach in ((PAPER, radius + 4), (ACCENT, radius)):
             self._picture.paste(colour, (x - reach, y - reach), _disc(2 * reach))
-        font = ImageFont.load_default(radius * 1.3)
+        font = font_of(radius * 1.3)
         self._draw.text((x, y), text, "white", font, anchor="mm", stroke_width=0.6)
 
     def entry(self, entry: Entry, left: int, top: int, side: int, room: int) -> None:
@@ -113,19 +114,20 @@ class _Card:
 
     def finish(self) -> bytes:
         y = self._picture.height - FOOTER // 3
-        self._draw.text((EDGE, y), self._credit, FADED, ImageFont.load_default(16), anchor="ls")
+        self._draw.text((EDGE, y), self._credit, FADED, font_of(16), anchor="ls")
         self._draw.text(
-            (WIDTH - EDGE, y), "whichcat", ACCENT, ImageFont.load_default(26), anchor="rs"
+            (WIDTH - EDGE, y), "whichcat", ACCENT, font_of(26), anchor="rs"
         )
         return to_jpeg(self._picture, QUALITY)
 
     def _line(self, text: str, x: int, y: int, size: float, room: int, colour: str) -> None:
-        font = ImageFont.load_default(size)
+        font = font_of(size)
         while font.getlength(text) > room:
             text = text.removesuffix("...")[:-1].rstrip() + "..."
         self._draw.text((x, y), text, colour, font, anchor="ma")
 
 
+@lru_cache(maxsize=16)
 def _disc(side: int) -> Image.Image:
     mask = Image.new("L", (side * SMOOTHING,) * 2)
     ImageDraw.Draw(mask).ellipse((0, 0, mask.width - 1, mask.height - 1), fill=255)
