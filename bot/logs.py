@@ -21,7 +21,9 @@ class RedactingFormatter(logging.Formatter):
         self._spellings = sorted(spellings, key=len, reverse=True)
 
     def format(self, record: logging.LogRecord) -> str:
-        line = super().format(record)
+        return self.redact(super().format(record))
+
+    def redact(self, line: str) -> str:
         for spelling in self._spellings:
             line = line.replace(spelling, "[token]")
         return INTERACTION_TOKEN.sub(r"\1[token]", line)

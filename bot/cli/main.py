@@ -51,6 +51,18 @@ def serve(
 
 
 @app.command()
+def doctor(as_json: Json = False) -> None:
+    """Check the settings, model, database, disk and tokens. Changes nothing."""
+    import asyncio
+
+    from bot.cli import running
+    from bot.cli.doctor import examine
+
+    with running.reporting(as_json) as report:
+        asyncio.run(examine(report))
+
+
+@app.command()
 def register(
     name: str, photos: Photos, gallery: Gallery = LOCAL, force: Force = False, as_json: Json = False
 ) -> None:

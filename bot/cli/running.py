@@ -57,6 +57,15 @@ def run(
         asyncio.run(with_app(Settings.load(), report))
 
 
+def require_lasting_storage(settings: Settings) -> None:
+    if settings.dyno and isinstance(settings.database, SqliteFile):
+        raise SetupError(
+            "DYNO is set, so this host wipes its disk at each restart, and with it a SQLite "
+            "file and every gallery. Set DATABASE_URL to a Postgres database. If this host's "
+            "disk does last, unset DYNO."
+        )
+
+
 def run_server(port: int | None) -> None:
     from bot.logs import logged, start_logging
     from bot.serve import serve
@@ -68,11 +77,6 @@ def run_server(port: int | None) -> None:
     with reporting(as_json=False) as report:
         report.progress.stop()
         settings = Settings.load()
-        if settings.dyno and isinstance(settings.database, SqliteFile):
-            raise SetupError(
-                "DYNO is set, so this host wipes its disk at each restart, and with it a SQLite "
-                "file and every gallery. Set DATABASE_URL to a Postgres database. If this host's "
-                "disk does last, unset DYNO."
-            )
+        require_lasting_storage(settings)
         start_logging(settings.secrets)
         report.has_failed = not asyncio.run(with_app(settings))

@@ -16,6 +16,10 @@ REJECTED_TOKEN = (
     "Discord rejected DISCORD_TOKEN. Reset the token on the Bot page of the developer portal, "
     "and copy it again."
 )
+NO_INTENT = (
+    "DISCORD_READ_PHOTOS needs the Message Content intent. Switch that on, on the Bot page of the "
+    "developer portal, or unset DISCORD_READ_PHOTOS."
+)
 HOPELESS_CLOSE_CODES = {
     4004: REJECTED_TOKEN,
     4010: "Discord rejected DISCORD_SHARDS. Set it to the number that Discord has given this bot.",
@@ -33,10 +37,7 @@ async def run_shard(make_client: Callable[[], DiscordBot], token: str, stop: asy
         except discord.LoginFailure:
             raise SetupError(REJECTED_TOKEN) from None
         except discord.PrivilegedIntentsRequired:
-            raise SetupError(
-                "DISCORD_READ_PHOTOS needs the Message Content intent. Switch that on, on the Bot "
-                "page of the developer portal, or unset DISCORD_READ_PHOTOS."
-            ) from None
+            raise SetupError(NO_INTENT) from None
         # discord.py reconnects by itself only after a first connection. When that one fails, it
         # raises an AttributeError.
         except Exception as error:

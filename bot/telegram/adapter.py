@@ -17,6 +17,8 @@ from bot.telegram.polling import poll
 from bot.telegram.webhook import Webhook
 from core.errors import SetupError
 
+REJECTED_TOKEN = "Telegram rejected TELEGRAM_TOKEN. Copy the token again from @BotFather."
+
 log = logging.getLogger(__name__)
 
 
@@ -43,9 +45,7 @@ async def run_telegram(
             log.info("Telegram: ready as @%s", bot.username)
             await until_stopped(stop, (webhook.listen if webhook else poll)(bot, door, inbox))
     except InvalidToken:
-        raise SetupError(
-            "Telegram rejected TELEGRAM_TOKEN. Copy the token again from @BotFather."
-        ) from None
+        raise SetupError(REJECTED_TOKEN) from None
     finally:
         await bot.shutdown()
 

@@ -115,9 +115,7 @@ class _Card:
     def finish(self) -> bytes:
         y = self._picture.height - FOOTER // 3
         self._draw.text((EDGE, y), self._credit, FADED, font_of(16), anchor="ls")
-        self._draw.text(
-            (WIDTH - EDGE, y), "whichcat", ACCENT, font_of(26), anchor="rs"
-        )
+        self._draw.text((WIDTH - EDGE, y), "whichcat", ACCENT, font_of(26), anchor="rs")
         return to_jpeg(self._picture, QUALITY)
 
     def _line(self, text: str, x: int, y: int, size: float, room: int, colour: str) -> None:

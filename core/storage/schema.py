@@ -16,18 +16,20 @@ def known_revisions() -> list[str]:
 
 
 def bring_up_to_date(connection: Connection, backend: Backend) -> None:
-    revision = None
+    if stored_revision(connection, backend) != known_revisions()[-1]:
+        _migrate(connection, backend)
+
+
+def stored_revision(connection: Connection, backend: Backend) -> str | None:
+    revision: str | None = None
     if inspect(connection).has_table("alembic_version"):
         revision = connection.scalar(text("SELECT version_num FROM alembic_version"))
-    known = known_revisions()
-    if revision == known[-1]:
-        return
-    if revision and revision not in known:
+    if revision and revision not in known_revisions():
         raise NewerDatabaseError(
             f"The database {backend.label} comes from a newer whichcat, or from another program. "
             "It was left untouched. Upgrade whichcat, or point DATABASE_URL elsewhere."
         )
-    _migrate(connection, backend)
+    return revision
 
 
 def _migrate(connection: Connection, backend: Backend) -> None:
