@@ -18,7 +18,9 @@ ZOOM_OUT, ZOOM_IN = 0.6, 2
 GLIMPSE_CONFIDENCE, MOST_GLIMPSES = 0.15, 4
 # Each further look is another chance to invent a head, so it must be surer.
 SEARCH_CAUTION = 0.15
+FAINT_CONFIDENCE = 0.3
 DISTANT_SHARE = 0.09
+USUAL_SHAPE, MOST_STRETCH = 4 / 3, 2
 CLOSE_UP_HEADS, CLOSE_UP_SIDE = 3, 192
 QUARTER_TURN = math.pi / 2
 SPECIES = tuple(Species)
@@ -33,8 +35,10 @@ class Detector:
         """The most prominent head comes first."""
         side, least = self._settings.side, self._settings.least_confidence
         checked = (
-            self._close_up(photo, head, least) if _is_distant(head, photo) else head
-            for head in self._look(photo, side, least)
+            self._close_up(photo, head, least)
+            if head.confidence < least or _is_distant(head, photo)
+            else head
+            for head in self._look(photo, side, min(least, FAINT_CONFIDENCE))
         )
         heads = list(filter(None, checked)) or self._search(photo)
         if heads and (quarters := round(heads[0].tilt / QUARTER_TURN)):
@@ -53,7 +57,7 @@ class Detector:
         return list(filter(None, (self._close_up(photo, head, sure) for head in glimpses)))
 
     def _close_up(self, photo: Image.Image, head: Head, least_confidence: float) -> Head | None:
-        """A head of a few pixels has a rough box, or is no head. A close-up settles both."""
+        """A tiny or faint head has a rough box, or is no head. A close-up settles both."""
         x, y = head.box.centre
         reach = CLOSE_UP_HEADS * head.box.size / 2
         left, top = round(x - reach), round(y - reach)
@@ -65,7 +69,7 @@ class Detector:
         return None
 
     def _look(self, photo: Image.Image, side: int, least_confidence: float) -> list[Head]:
-        width, height = (max(1, round(extent * side / max(photo.size))) for extent in photo.size)
+        width, height = (max(1, round(extent * side / _span(photo))) for extent in photo.size)
         small = photo.resize((width, height), Image.Resampling.BILINEAR, reducing_gap=1.5)
         padded = [math.ceil(extent / STRIDE) * STRIDE for extent in (height, width)]
         pixels = np.full((*padded, 3), PADDING_GREY, np.uint8)
@@ -77,8 +81,14 @@ class Detector:
         return sorted(heads, key=lambda head: -head.box.size * head.confidence)
 
 
+def _span(photo: Image.Image) -> float:
+    """The longer side or, for a wide photo, less: it then gets as many pixels as a usual one."""
+    shape = max(photo.size) / min(photo.size)
+    return max(photo.size) / min(MOST_STRETCH, math.sqrt(max(1, shape / USUAL_SHAPE)))
+
+
 def _is_distant(head: Head, photo: Image.Image) -> bool:
-    return head.box.size < DISTANT_SHARE * max(photo.size)
+    return head.box.size < DISTANT_SHARE * _span(photo)
 
 
 def _turned_back(head: Head, quarters: int, size: tuple[int, int]) -> Head:

@@ -16,7 +16,8 @@ def as_batch(pictures: Iterable[Image.Image]) -> Tensor:
 
 def normalised(pixels: Tensor) -> Tensor:
     mean, spread = (
-        255 * torch.tensor(values, device=pixels.device)
+        255 * torch.tensor(values, device=pixels.device)[:, None, None]
         for values in (IMAGENET_DEFAULT_MEAN, IMAGENET_DEFAULT_STD)
     )
-    return ((pixels.float() - mean) / spread).permute(0, 3, 1, 2)
+    # onnxruntime is ten times slower at this arithmetic while the channels come last.
+    return (pixels.permute(0, 3, 1, 2).float() - mean) / spread
