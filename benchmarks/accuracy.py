@@ -161,7 +161,7 @@ class Bench:
             for row, path in enumerate(samples.paths):
                 sight = self.vision.look(harden(decode(path.read_bytes()).pixels, heads[row]))
                 for head in sight.of(Species.CAT)[:1]:
-                    vectors[row] = self.vision.embedder.embed(sight.portrait(head))
+                    vectors[row] = self.vision.embed(sight, head)
             hard = replace(samples, has_head=vectors.any(axis=1), points=self.metric.place(vectors))
             show(kind, {"right_names_kept": named_right(hard) / clean})
 
@@ -183,7 +183,7 @@ class Bench:
             )
             sight = self.vision.look(file)
             heads = sight.cats()
-            vectors = np.stack([self.vision.embedder.embed(sight.portrait(head)) for head in heads])
+            vectors = np.stack([self.vision.embed(sight, head) for head in heads])
             decisions = household.roster.decide_together(self.metric.place(vectors))
             sides = {
                 decision.name: int(head.box.centre[0] > seam * sight.photo.pixels.width)

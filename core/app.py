@@ -69,7 +69,7 @@ async def open_app(
                 lookalikes,
                 catalogues,
                 Corrections(vision, naming, embeddings),
-                Sightings(vision, naming, embeddings),
+                Sightings(vision, embeddings),
                 Keeper(database),
                 History(database),
                 Importer(registry, embeddings),

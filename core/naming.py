@@ -9,8 +9,8 @@ from core.anchors import choose_anchors
 from core.embeddings import Embeddings
 from core.flaws import Flaw, flaw_of
 from core.gallery_cache import GalleryCache
-from core.photos import Photo, to_jpeg
-from core.storage.galleries import heads_without_vector, keep_head
+from core.photos import Photo
+from core.storage.galleries import heads_without_vector
 from core.vision import Vision
 from core.vote import Decision, Roster
 from models.heads import Head, Species
@@ -20,6 +20,7 @@ from models.runtime import Floats
 @dataclass(frozen=True, slots=True)
 class CatHead:
     portrait: Image.Image
+    """Smaller than one that is stored."""
     vector: Floats
     flaw: Flaw | None
     """What in the photo may be the reason that the cat was not named."""
@@ -57,15 +58,6 @@ class Naming:
         roster = await self.rosters.get(gallery)
         return await self._embeddings.worker.run(self._answer, roster, file)
 
-    async def keep(self, gallery: str, cat: CatHead, sender: str) -> int:
-        """Keeps a head that was asked about, outside the gallery, for buttons to refer to."""
-        jpeg = await self._embeddings.worker.run(to_jpeg, cat.portrait)
-        async with self._embeddings.database.writing() as connection:
-            head = await keep_head(
-                connection, gallery, jpeg, self._embeddings.space, cat.vector, sender
-            )
-        return head.id
-
     async def embed_all(self) -> None:
         """After a change of model. Otherwise each gallery waits for this when it is next used."""
         async with self._embeddings.database.reading() as connection:
@@ -76,7 +68,7 @@ class Naming:
         sight = self._vision.look(file)
         faces = {head: Face(head, Decision()) for head in sight.heads}
         if heads := sight.of(Species.CAT):
-            portraits = [sight.portrait(head) for head in heads]
+            portraits = [self._vision.small_portrait(sight, head) for head in heads]
             vectors = np.stack([self._vision.embedder.embed(portrait) for portrait in portraits])
             decisions = roster.decide_together(self._vision.metric.place(vectors))
             for row, head in enumerate(heads):

@@ -28,6 +28,7 @@ from models.heads import Box
 # AVIF comes before HEIF, whose reader would accept some AVIF files and then fail on them.
 FORMATS = ("JPEG", "PNG", "GIF", "BMP", "WEBP", "AVIF", "HEIF", "TIFF")
 USUAL_SIDE = 960
+JPEG_START = b"\xff\xd8"
 MEGAPIXEL = 10**6
 # Full-size copies that Pillow holds at once, where it is more than one.
 COPIES = {"WEBP": 4, "TIFF": 2}

@@ -8,12 +8,14 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 
 from core.anchors import ANCHORS, distinct_rows
 from core.embeddings import Embeddings
-from core.naming import Answer, CatHead, Face, Naming
+from core.naming import Answer, CatHead, Face
+from core.photos import to_jpeg
 from core.storage import galleries, sightings
-from core.storage.galleries import Cat
+from core.storage.galleries import Cat, StoredHead
 from core.storage.sightings import LastSeen, Sighting
 from core.vision import Vision
 from core.vote import Candidate, Decision, Roster, Verdict
+from models.portraits import portrait_of
 from models.runtime import Floats
 
 STRANGERS_COMPARED = 200
@@ -36,25 +38,32 @@ class Seen:
 
 
 class Sightings:
-    def __init__(self, vision: Vision, naming: Naming, embeddings: Embeddings) -> None:
+    def __init__(self, vision: Vision, embeddings: Embeddings) -> None:
         self._vision = vision
-        self._naming = naming
         self._embeddings = embeddings
         self._database = embeddings.database
 
     async def record(self, gallery: str, answer: Answer, sender: str) -> list[Seen]:
         """Keeps the cats' heads outside the gallery, and counts each match as a sighting."""
-        now = time.time()
-        found = []
-        for face in answer.faces:
-            if face.cat:
-                head = await self._naming.keep(gallery, face.cat, sender)
-                async with self._database.writing() as connection:
-                    seen = await _note(connection, gallery, face, face.cat, head, now)
-                if seen.face.decision.verdict is Verdict.UNKNOWN:
-                    seen = replace(seen, earlier=await self._earlier_heads(gallery, seen))
-                found.append(seen)
-        return found
+        cats = [(face, face.cat) for face in answer.faces if face.cat]
+        if not cats:
+            return []
+        jpegs = await self._embeddings.worker.run(
+            lambda: [to_jpeg(portrait_of(answer.photo.pixels, face.head)) for face, _ in cats]
+        )
+        now, space, found = time.time(), self._embeddings.space, []
+        async with self._database.writing() as connection:
+            for (face, cat), jpeg in zip(cats, jpegs, strict=True):
+                head = await galleries.keep_head(
+                    connection, gallery, jpeg, space, cat.vector, sender
+                )
+                found.append(await _note(connection, gallery, face, cat, head, now))
+        return [
+            replace(seen, earlier=await self._earlier_heads(gallery, seen))
+            if seen.face.decision.verdict is Verdict.UNKNOWN
+            else seen
+            for seen in found
+        ]
 
     async def last_seen(self, gallery: str) -> list[LastSeen]:
         async with self._database.reading() as connection:
@@ -79,9 +88,13 @@ class Sightings:
 
 
 async def _note(
-    connection: AsyncConnection, gallery: str, face: Face, cat: CatHead, head_id: int, now: float
+    connection: AsyncConnection,
+    gallery: str,
+    face: Face,
+    cat: CatHead,
+    head: StoredHead,
+    now: float,
 ) -> Seen:
-    head = await galleries.get_head(connection, gallery, head_id)
     sighting = await sightings.note(connection, gallery, head.digest, now)
     owner = await _voting_cat(connection, gallery, head.cat_name) if head.cat_name else None
     if owner:
@@ -92,7 +105,7 @@ async def _note(
     if decision.name and sighting.denied_cat_id != suggested[0].id:
         await sightings.count_match(connection, sighting, suggested[0].id)
     corrected = Face(face.head, decision, cat)
-    return Seen(corrected, cat, head_id, suggested, owner.id if owner else None, sighting.seen_at)
+    return Seen(corrected, cat, head.id, suggested, owner.id if owner else None, sighting.seen_at)
 
 
 def _as_registered(decision: Decision, owner: Cat) -> Decision:

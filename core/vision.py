@@ -9,7 +9,7 @@ from PIL import Image
 
 from core import limits
 from core.errors import NoHeadError, NotACatError
-from core.photos import Photo, decode
+from core.photos import JPEG_START, USUAL_SIDE, Photo, decode
 from models.detector import Detector
 from models.embedder import Embedder
 from models.heads import Head, Species
@@ -19,7 +19,9 @@ from models.portraits import from_jpeg, portrait_of
 from models.runtime import Floats, load_network
 
 DETAILED_HEAD = 120
-LARGEST_SECOND_DECODE = 2000
+# Only a JPEG costs less to read at a smaller size, and little to read again.
+FIRST_JPEG_SIDE = 640
+SECOND_SIDE = 2000
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,28 +68,37 @@ class Vision:
         _ = self.detector, self.embedder, self.metric
 
     def look(self, file: bytes) -> Sight:
-        photo = decode(file)
-        found = self.detector.find(photo.pixels)
+        photo = decode(file, FIRST_JPEG_SIDE if file.startswith(JPEG_START) else USUAL_SIDE)
+        glanced = self.detector.glance(photo.pixels)
+        if _has_small_cat(glanced) or (not glanced and max(photo.pixels.size) < USUAL_SIDE):
+            photo, glanced = _sharper(file, photo, glanced)
+        found = self.detector.settle(photo.pixels, glanced)
+        if _has_small_cat(found):
+            photo, found = _sharper(file, photo, found)
         # In a crowd the cats matter most.
-        kept = sorted(found, key=lambda head: head.species is not Species.CAT)[
-            : limits.HEADS_IN_PHOTO
-        ]
-        heads = [head for head in found if head in kept]
-        if _lost_detail(photo, heads):
-            sharper = decode(file, LARGEST_SECOND_DECODE)
-            across = sharper.pixels.width / photo.pixels.width
-            down = sharper.pixels.height / photo.pixels.height
-            photo, heads = (
-                sharper,
-                [replace(head, box=head.box.scaled(across, down)) for head in heads],
-            )
+        cats_first = sorted(found, key=lambda head: head.species is not Species.CAT)
+        heads = [head for head in found if head in cats_first[: limits.HEADS_IN_PHOTO]]
         return Sight(photo, heads, len(found) - len(heads))
+
+    def small_portrait(self, sight: Sight, head: Head) -> Image.Image:
+        """Enough to name a cat by, and far quicker to make than one that is stored."""
+        return portrait_of(sight.photo.pixels, head, self.embedder.portrait_side)
+
+    def embed(self, sight: Sight, head: Head) -> Floats:
+        return self.embedder.embed(self.small_portrait(sight, head))
 
     def embed_stored(self, portrait: bytes) -> Floats:
         return self.embedder.embed(from_jpeg(portrait))
 
 
-def _lost_detail(photo: Photo, heads: Collection[Head]) -> bool:
-    return photo.pixels.size != photo.original_size and any(
-        head.species is Species.CAT and head.box.size < DETAILED_HEAD for head in heads
-    )
+def _has_small_cat(heads: Collection[Head]) -> bool:
+    return any(head.species is Species.CAT and head.box.size < DETAILED_HEAD for head in heads)
+
+
+def _sharper(file: bytes, photo: Photo, heads: list[Head]) -> tuple[Photo, list[Head]]:
+    if max(photo.pixels.size) >= min(SECOND_SIDE, max(photo.original_size)):
+        return photo, heads
+    sharper = decode(file, SECOND_SIDE)
+    across = sharper.pixels.width / photo.pixels.width
+    down = sharper.pixels.height / photo.pixels.height
+    return sharper, [replace(head, box=head.box.scaled(across, down)) for head in heads]

@@ -33,12 +33,21 @@ class Detector:
 
     def find(self, photo: Image.Image) -> list[Head]:
         """The most prominent head comes first."""
+        return self.settle(photo, self.glance(photo))
+
+    def glance(self, photo: Image.Image) -> list[Head]:
+        """All that the usual photo needs. Some of these heads may be none."""
+        least = min(self._settings.least_confidence, FAINT_CONFIDENCE)
+        return self._look(photo, self._settings.side, least)
+
+    def settle(self, photo: Image.Image, glanced: list[Head]) -> list[Head]:
+        """Looks again where a glance leaves doubt."""
         side, least = self._settings.side, self._settings.least_confidence
         checked = (
             self._close_up(photo, head, least)
             if head.confidence < least or _is_distant(head, photo)
             else head
-            for head in self._look(photo, side, min(least, FAINT_CONFIDENCE))
+            for head in glanced
         )
         heads = list(filter(None, checked)) or self._search(photo)
         if heads and (quarters := round(heads[0].tilt / QUARTER_TURN)):
@@ -70,7 +79,7 @@ class Detector:
 
     def _look(self, photo: Image.Image, side: int, least_confidence: float) -> list[Head]:
         width, height = (max(1, round(extent * side / _span(photo))) for extent in photo.size)
-        small = photo.resize((width, height), Image.Resampling.BILINEAR, reducing_gap=1.5)
+        small = photo.resize((width, height), Image.Resampling.BILINEAR, reducing_gap=1)
         padded = [math.ceil(extent / STRIDE) * STRIDE for extent in (height, width)]
         pixels = np.full((*padded, 3), PADDING_GREY, np.uint8)
         pixels[:height, :width] = np.asarray(small)

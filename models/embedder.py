@@ -4,7 +4,7 @@ import numpy as np
 from PIL import Image
 
 from models.manifest import EmbedderSettings
-from models.portraits import middle_of
+from models.portraits import MARGIN, middle_of
 from models.runtime import Floats, Network
 
 
@@ -12,6 +12,8 @@ class Embedder:
     def __init__(self, network: Network, settings: EmbedderSettings) -> None:
         self._network = network
         self._settings = settings
+        self.portrait_side = round(settings.side * MARGIN / settings.crop)
+        """A larger portrait tells it nothing more."""
 
     def embed(self, portrait: Image.Image) -> Floats:
         # One at a time: an 8-bit network scales by its whole input, so a batch would let one

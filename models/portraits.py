@@ -17,10 +17,10 @@ LARGEST_SIDE = 336
 OUTSIDE_GREY = (124, 116, 104)
 
 
-def portrait_of(photo: Image.Image, head: Head) -> Image.Image:
+def portrait_of(photo: Image.Image, head: Head, largest_side: int = LARGEST_SIDE) -> Image.Image:
     """A small head is not enlarged, so a portrait's size tells how much detail it has."""
     span = head.box.size * MARGIN
-    side = max(8, min(LARGEST_SIDE, round(span)))
+    side = max(8, min(largest_side, round(span)))
     cos, sin = math.cos(head.tilt), math.sin(head.tilt)
     reach = span * (abs(cos) + abs(sin)) / 2
     x, y = head.box.centre

@@ -47,7 +47,7 @@ def embed_photos(
             continue
         readable.append((cat, path))
         if heads := sight.of(Species.CAT):
-            vectors[path] = vision.embedder.embed(sight.portrait(heads[0]))
+            vectors[path] = vision.embed(sight, heads[0])
     if not vectors:
         raise SetupError("None of these photos shows a cat's face.")
 

@@ -85,9 +85,7 @@ def near_copy_distance(vision: Vision, samples: Samples) -> float:
         sight = vision.look(to_jpeg(copy, quality=80))
         if heads := sight.of(Species.CAT):
             moves.append(
-                np.linalg.norm(
-                    vision.embedder.embed(sight.portrait(heads[0])) - samples.points.vectors[row]
-                )
+                np.linalg.norm(vision.embed(sight, heads[0]) - samples.points.vectors[row])
             )
     return float(np.quantile(moves, COPIES_RECOGNISED)) if moves else 0
 

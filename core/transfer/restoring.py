@@ -9,7 +9,7 @@ from core.embeddings import Embeddings
 from core.errors import CatFullError, DamagedPhotoError, PhotoError
 from core.files import PhotoSource
 from core.names import clean_name
-from core.photos import decode, to_jpeg
+from core.photos import JPEG_START, decode, to_jpeg
 from core.registration import Added, AlreadyThere, Doubted, Outcome, Registration
 from core.storage import galleries
 from core.storage.changes import Change
@@ -21,7 +21,6 @@ from models.portraits import LARGEST_SIDE, from_jpeg
 from models.runtime import Floats
 
 Portrait = tuple[bytes, Floats]
-JPEG_START = b"\xff\xd8"
 PLAIN_JPEG_FIELDS = {"jfif", "jfif_version", "jfif_unit", "jfif_density"}
 # Noise at the highest quality takes less.
 LARGEST_PORTRAIT_BYTES = 5 * LARGEST_SIDE**2

@@ -59,9 +59,11 @@ class DetectorNetwork(nn.Module):
         """A row for each cell, as `models.detector` reads it."""
         raw = self.raw(pixels)
         centres, strides = make_anchors(raw["feats"], STRIDES, 0.5)
-        boxes = (
-            dist2bbox(self.detect.dfl(raw["boxes"]).transpose(1, 2), centres, xywh=False) * strides
-        )
+        # Spelt out, this softmax takes onnxruntime a third of the time that the library's does.
+        bins = raw["boxes"].reshape(-1, 4, BOX_BINS, centres.shape[0])
+        odds = (bins - bins.amax(2, keepdim=True)).exp()
+        reach = (odds * self.detect.dfl.conv.weight.reshape(BOX_BINS, 1)).sum(2) / odds.sum(2)
+        boxes = dist2bbox(reach.transpose(1, 2), centres, xywh=False) * strides
         return torch.cat(
             [boxes, raw["scores"].sigmoid().transpose(1, 2), raw["tilts"].transpose(1, 2)], 2
         )
