@@ -2,8 +2,10 @@
 
 import itertools
 import json
+from datetime import UTC, datetime
 
 from aiohttp import web
+from discord.utils import time_snowflake
 
 from tests.fakes.discord_spec import check_request
 
@@ -24,7 +26,7 @@ APPLICATION = {
 API = "/api/v10"
 BODY = web.RequestKey("body", object)
 MESSAGE_CONTENT_INTENT = 1 << 15
-DISPATCH, HEARTBEAT, IDENTIFY, HELLO, HEARTBEAT_ACK = 0, 1, 2, 10, 11
+DISPATCH, HEARTBEAT, IDENTIFY, RESUME, HELLO, HEARTBEAT_ACK = 0, 1, 2, 6, 10, 11
 
 
 def _json(body, status=200):
@@ -43,8 +45,16 @@ class FakeDiscord:
         self.responses = []
         """The first response to each interaction."""
         self.faults = []
-        self.socket = None
-        self._ids = itertools.count(1000)
+        self.sockets = {}
+        """By shard."""
+        self.logins = []
+        """Each IDENTIFY's shard and number of shards."""
+        self.servers = []
+        """The ids of those that the bot is in. Each is in an outage."""
+        self.refusals = {}
+        """The next statuses of "post", "download" and "gateway"."""
+        self.before_download = None
+        self._ids = itertools.count(time_snowflake(datetime.now(UTC)))
         self._files = {}
         self.application = web.Application(client_max_size=10 * 2**20, middlewares=[self._checked])
         self.application.add_routes(
@@ -61,7 +71,13 @@ class FakeDiscord:
             ]
         )
 
-    async def direct_message(self, text, photos=()):
+    async def direct_message(self, text, photos=(), person=7):
+        """Gives its id. Its channel's is ten times the person's."""
+        message = self._message(USER | {"id": str(person)}, text, self._attachments(photos))
+        await self._dispatch("MESSAGE_CREATE", message | {"channel_id": str(10 * person)})
+        return int(message["id"])
+
+    def _attachments(self, photos):
         attachments = []
         for photo in photos:
             self._files[file_id := str(next(self._ids))] = photo
@@ -75,10 +91,12 @@ class FakeDiscord:
                     "proxy_url": url,
                 }
             )
-        await self._dispatch("MESSAGE_CREATE", self._message(USER, text, attachments))
+        return attachments
 
-    async def slash_as_user_install(self, name, server):
+    async def slash_as_user_install(self, name, server, photos=()):
         """From a server that has not added the bot."""
+        files = {file["id"]: file for file in self._attachments(photos)}
+        options = [{"name": "photo", "type": 11, "value": file} for file in files]
         member = {"user": USER, "roles": [], "flags": 0, "joined_at": None, "permissions": "0"}
         await self._dispatch(
             "INTERACTION_CREATE",
@@ -88,7 +106,8 @@ class FakeDiscord:
                 "type": 2,
                 "token": "token",
                 "version": 1,
-                "data": {"id": "1", "name": name, "type": 1},
+                "data": {"id": "1", "name": name, "type": 1, "options": options}
+                | {"resolved": {"attachments": files}},
                 "guild_id": str(server),
                 "channel": {"id": "71", "type": 0, "name": "general", "position": 0},
                 "member": member,
@@ -129,10 +148,13 @@ class FakeDiscord:
             **dict.fromkeys(("mentions", "mention_roles", "embeds"), ()),
         }
 
-    async def _dispatch(self, event, data):
-        await self.socket.send_json({"op": DISPATCH, "t": event, "s": next(self._ids), "d": data})
+    async def _dispatch(self, event, data, shard=0):
+        packet = {"op": DISPATCH, "t": event, "s": next(self._ids), "d": data}
+        await self.sockets[shard].send_json(packet)
 
     async def _gateway(self, request):
+        if (refusal := self._refusal("gateway")) is not None:
+            return refusal
         socket = web.WebSocketResponse()
         await socket.prepare(request)
         await socket.send_json({"op": HELLO, "d": {"heartbeat_interval": 40_000}})
@@ -143,14 +165,40 @@ class FakeDiscord:
             elif packet["op"] == IDENTIFY and packet["d"]["intents"] & MESSAGE_CONTENT_INTENT:
                 await socket.close(code=4014)
             elif packet["op"] == IDENTIFY:
-                self.socket = socket
-                ready = {"user": BOT, "guilds": [], "session_id": "1", "application": APPLICATION}
-                await self._dispatch(
-                    "READY", ready | {"resume_gateway_url": f"{self.root}/gateway"}
-                )
+                self.logins.append(packet["d"]["shard"])
+                await self._greet(socket, *packet["d"]["shard"])
+            elif packet["op"] == RESUME:
+                self.sockets[shard := int(packet["d"]["session_id"])] = socket
+                await self._dispatch("RESUMED", {}, shard)
         return socket
 
+    async def _greet(self, socket, shard, shards):
+        self.sockets[shard] = socket
+        own = [server for server in self.servers if (server >> 22) % shards == shard]
+        ready = {
+            "user": BOT,
+            "application": APPLICATION,
+            "guilds": [{"id": str(server), "unavailable": True} for server in own],
+            "session_id": str(shard),
+            "shard": [shard, shards],
+            "resume_gateway_url": f"{self.root}/gateway",
+        }
+        await self._dispatch("READY", ready, shard)
+
+    def _refusal(self, kind):
+        if self.refusals.get(kind):
+            status = self.refusals[kind].pop(0)
+            response = _json({"message": "no", "code": 0, "retry_after": 0.1}, status)
+            # Or discord.py would take a 429 for a ban.
+            response.headers["Via"] = "1.1 google"
+            return response
+        return None
+
     async def _download(self, request):
+        if self.before_download:
+            await self.before_download()
+        if (refusal := self._refusal("download")) is not None:
+            return refusal
         return web.Response(body=self._files[request.match_info["id"]])
 
     async def _me(self, request):
@@ -173,5 +221,7 @@ class FakeDiscord:
         return _json(self.commands)
 
     async def _post(self, request):
-        self.sent.append(body := request[BODY])
+        if (refusal := self._refusal("post")) is not None:
+            return refusal
+        self.sent.append(body := request[BODY] | {"path": request.path})
         return _json(self._message(BOT, body["content"]))

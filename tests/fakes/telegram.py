@@ -4,8 +4,9 @@ import asyncio
 import itertools
 import json
 import re
-from contextlib import suppress
+from contextlib import asynccontextmanager, suppress
 
+import aiohttp
 from aiohttp import web
 
 from core.transfer.sources import is_zip
@@ -14,7 +15,7 @@ from tests.fakes.telegram_spec import check_request, check_result, check_update
 TOKEN = "123456:fake-telegram-token"
 BOT = {"id": 123456, "is_bot": True, "first_name": "whichcat", "username": "whichcat_test_bot"}
 DOWNLOAD_LIMIT = 20 * 2**20
-TEXT_FIELDS = {"text", "caption", "file_id", "callback_query_id"}
+TEXT_FIELDS = {"text", "caption", "file_id", "callback_query_id", "url", "secret_token"}
 LENGTH_LIMITS = {"text": 4096, "caption": 1024}
 
 
@@ -34,6 +35,10 @@ class FakeTelegram:
         self.admins = set()
         """The ids of every group's admins, which may include the bot's."""
         self.has_privacy_mode = False
+        self.webhook = None
+        """The fields of the last setWebhook."""
+        self.before_download = None
+        """Awaited with each file's content, to stall a download or to strike during one."""
         self._ids = itertools.count(1)
         self._files = {}
         self._arrival = asyncio.Event()
@@ -76,18 +81,24 @@ class FakeTelegram:
         if self._reaches_bot(update.get("message")):
             self.updates.append(update)
         self._arrival.set()
+        return update
 
     def push_album(self, chat, caption, photos, **fields):
+        """Gives the messages' ids."""
+        ids = []
         album = {"media_group_id": str(next(self._ids))} if len(photos) > 1 else {}
         for index, photo in enumerate(photos or [None]):
             content = {"document": self.file(photo)} if is_zip(photo or b"") else {"photo": photo}
             text = "" if index else caption
-            self.push(message=self.message(chat, text, **content, **album, **fields))
+            self.push(message=(message := self.message(chat, text, **content, **album, **fields)))
+            ids.append(message["message_id"])
+        return ids
 
     def push_press(self, chat, data, user=None):
         message = self.message(chat, "an answer", user=user)
         query = {"id": str(next(self._ids)), "from": message["from"], "chat_instance": "1"}
         self.push(callback_query=query | {"message": message | {"from": BOT}, "data": data})
+        return message["message_id"]
 
     def push_membership(self, chat, old, new):
         message = self.message(chat)
@@ -98,6 +109,31 @@ class FakeTelegram:
                 "new_chat_member": {"status": new, "user": BOT},
             }
         )
+
+    @asynccontextmanager
+    async def posting_to(self, urls):
+        """Posts updates through a load balancer: a chat's in order, each until it gets a 200."""
+        targets = itertools.cycle(urls)
+
+        async def post(update):
+            headers = {"X-Telegram-Bot-Api-Secret-Token": self.webhook["secret_token"]}
+            with suppress(aiohttp.ClientError):
+                async with session.post(next(targets), json=update, headers=headers) as response:
+                    if response.status == 200:
+                        self.updates.remove(update)
+
+        async def keep_posting():
+            while True:
+                firsts = {_chat_of(update): update for update in reversed(self.updates)}
+                await asyncio.gather(*map(post, firsts.values() if self.webhook else []))
+                await asyncio.sleep(0.01)
+
+        async with aiohttp.ClientSession() as session:
+            posting = asyncio.create_task(keep_posting())
+            try:
+                yield
+            finally:
+                posting.cancel()
 
     def _reaches_bot(self, message):
         """Under privacy mode, only what Telegram promises."""
@@ -142,6 +178,10 @@ class FakeTelegram:
                 if user["id"] in self.admins:
                     return {"status": "creator", "user": user, "is_anonymous": False}
                 return {"status": "member", "user": user}
+            case "setWebhook" | "deleteWebhook":
+                self.webhook = fields or None
+            case "getUpdates" if self.webhook:
+                raise RefusalError(409, "Conflict: can't use getUpdates while webhook is active")
             case "getUpdates":
                 return await self._poll(fields)
             case "getFile":
@@ -172,7 +212,14 @@ class FakeTelegram:
     async def _download(self, request):
         if self.refusals.get("download"):
             return web.Response(status=self.refusals["download"].pop(0).args[0])
-        return web.Response(body=self._files[request.match_info["id"]])
+        content = self._files[request.match_info["id"]]
+        if self.before_download:
+            await self.before_download(content)
+        return web.Response(body=content)
+
+
+def _chat_of(update):
+    return update.get("callback_query", update)["message"]["chat"]["id"]
 
 
 def _parsed(name, value):

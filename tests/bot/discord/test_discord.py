@@ -28,7 +28,7 @@ async def connected(fake_discord, inbox, monkeypatch):
     monkeypatch.setattr(DiscordWebSocket, "DEFAULT_GATEWAY", gateway)
     stop = asyncio.Event()
     running = asyncio.create_task(run_discord(TOKEN, False, inbox, stop))
-    await eventually(lambda: fake_discord.socket)
+    await eventually(lambda: fake_discord.sockets)
     yield fake_discord
     stop.set()
     await running

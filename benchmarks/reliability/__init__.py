@@ -1,0 +1,1 @@
+"""Real `whichcat serve` processes under kills and load, against the fake platforms."""
