@@ -4,22 +4,28 @@ import asyncio
 import base64
 import json
 import re
+from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
-from functools import partial
+from functools import partial, partialmethod
 
 import aiohttp
 import pytest
 import simcord
-from discord import Permissions
+import yarl
+from discord import Client, Permissions
+from discord.gateway import DiscordWebSocket
+from discord.http import Route
 from telegram.ext import AIORateLimiter
 
 from bot.chat.commands import COMMANDS, parse_command
 from bot.discord.client import DiscordBot
+from bot.discord.shards import run_discord
 from bot.telegram import adapter, calls
 from bot.web.adapter import page_application
 from tests.command import PATIENCE, eventually
 from tests.database import all_answered
 from tests.fakes import discord_spec
+from tests.fakes.discord import TOKEN as DISCORD_TOKEN
 from tests.fakes.discord import FakeDiscord
 from tests.fakes.server import serving
 from tests.fakes.telegram import BOT, TOKEN, FakeTelegram
@@ -70,6 +76,18 @@ class TelegramDoor(Door):
         self.fake = fake
         self._inbox = inbox
         self._user = user
+        self.stop = asyncio.Event()
+        self.running = None
+
+    def start(self, webhook=None):
+        self.running = asyncio.create_task(
+            adapter.run_telegram(TOKEN, self.fake.root, self._inbox, self.stop, webhook)
+        )
+
+    async def cut_off(self):
+        """As the deadline after a stop signal does."""
+        self.running.cancel()
+        await asyncio.wait([self.running])
 
     def in_group(self, person, admin=False):
         door = TelegramDoor(self.fake, self._inbox, person)
@@ -223,6 +241,24 @@ class PageDoor(Door):
             ]
 
 
+def stall(fake, file):
+    """Gives an event that is set once the file is being downloaded, and one that lets it go on."""
+    has_begun, may_end = asyncio.Event(), asyncio.Event()
+
+    async def wait(content):
+        if content == file:
+            has_begun.set()
+            await may_end.wait()
+
+    fake.before_download = wait
+    return has_begun, may_end
+
+
+def counted(inbox, outcome, platform="telegram"):
+    labels = {"platform": platform, "outcome": outcome}
+    return inbox.metrics.registry.get_sample_value("whichcat_messages_total", labels)
+
+
 @pytest.fixture
 async def fake_telegram():
     fake = FakeTelegram()
@@ -243,11 +279,11 @@ async def fake_discord():
 async def telegram(fake_telegram, inbox, monkeypatch):
     # A scenario sends a group more than its 20 messages a minute.
     monkeypatch.setattr(calls, "AIORateLimiter", partial(AIORateLimiter, group_max_rate=0))
-    stop = asyncio.Event()
-    running = asyncio.create_task(adapter.run_telegram(TOKEN, fake_telegram.root, inbox, stop))
-    yield TelegramDoor(fake_telegram, inbox)
-    stop.set()
-    await running
+    door = TelegramDoor(fake_telegram, inbox)
+    door.start()
+    yield door
+    door.stop.set()
+    await door.running
 
 
 @pytest.fixture
@@ -282,3 +318,30 @@ def door(request):
 @pytest.fixture(params=["telegram", "discord"])
 def platform(request):
     return request.getfixturevalue(request.param)
+
+
+@pytest.fixture
+def connecting(fake_discord, inbox, monkeypatch):
+    """Runs the Discord adapter against the fake's sockets, from when it is ready."""
+    gateway = yarl.URL(f"{fake_discord.root}/gateway").with_scheme("ws")
+    monkeypatch.setattr(Route, "BASE", f"{fake_discord.root}/api/v10")
+    monkeypatch.setattr(DiscordWebSocket, "DEFAULT_GATEWAY", gateway)
+    quickly = partialmethod(Client.__init__, guild_ready_timeout=0.01)
+    monkeypatch.setattr(Client, "__init__", quickly)
+
+    @asynccontextmanager
+    async def connect(shards=1):
+        stop = asyncio.Event()
+        running = asyncio.create_task(run_discord(DISCORD_TOKEN, False, inbox, stop, shards))
+        await eventually(lambda: inbox.metrics.platforms.get("discord"))
+        yield fake_discord
+        stop.set()
+        await running
+
+    return connect
+
+
+@pytest.fixture
+async def connected(connecting):
+    async with connecting() as fake:
+        yield fake

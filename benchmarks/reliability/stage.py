@@ -19,7 +19,7 @@ from tests.fakes.server import serving
 
 ROOT = Path(__file__).parents[2]
 # An answer may have to wait for many restarts, or behind 200 chats.
-SECONDS_TO_ANSWER = 600
+SECONDS_TO_ANSWER = 300
 WEBHOOK = {
     "TELEGRAM_WEBHOOK_URL": "https://cats.example.org/telegram",
     "TELEGRAM_WEBHOOK_SECRET": "fake-webhook-secret",
@@ -103,12 +103,13 @@ class Stage:
                 buttons = {key["text"]: key["callback_data"] for row in rows for key in row}
                 answer = Answer(sent["chat_id"], sent.get("text") or sent["caption"], buttons)
                 self._note(sent["reply_parameters"]["message_id"], answer)
-            for sent in self.discord.sent:
+            for sent in [sent for sent in self.discord.sent if "message_reference" in sent]:
+                self.discord.sent.remove(sent)
                 person = int(sent["path"].split("/")[-2]) // 10
                 quoted = int(sent["message_reference"]["message_id"])
                 self._note(quoted, Answer(person, sent["content"]))
-            for seen in (self.telegram.sent, self.telegram.calls, self.discord.sent):
-                seen.clear()
+            self.telegram.sent.clear()
+            self.telegram.calls.clear()
             await asyncio.sleep(0.005)
 
     def _note(self, message: int, answer: Answer) -> None:

@@ -25,6 +25,7 @@ from core.storage.changes import Kind
 from core.storage.inbox import Lane, Stored
 from core.storage.receipts import Receipt, WithdrawnError, writing_for
 
+SECONDS_BEHIND_A_TAKEOVER = 0.25
 WORTH_WAITING_OUT = DatabaseUnavailableError, ChannelClosedError
 
 OpenChannel = Callable[[Message], Channel]
@@ -107,8 +108,8 @@ class Answerer:
     async def _claim(self, job: Job, turn: Turn) -> Stored | _NotYet | None:
         try:
             async with self._app.database.writing() as connection:
-                if not (stored := await self._next(connection, job)):
-                    return None
+                if not isinstance(stored := await self._next(connection, job), Stored):
+                    return stored
                 job.row = stored.id
                 job.message = Message.model_validate(stored.message)
                 if stored.crashes and not turn.is_alone:
@@ -125,15 +126,19 @@ class Answerer:
             raise
         return stored
 
-    async def _next(self, connection: AsyncConnection, job: Job) -> Stored | None:
-        if job.is_live and job.row:
-            stored = await inbox.find(connection, job.row)
-            if not stored or stored.holder != self._holder or not stored.is_live:
-                raise WithdrawnError
-            return stored
-        stored = await inbox.first_in(connection, job.lane)
-        is_free = stored and not stored.is_live and stored.holder in {None, self._holder}
-        return stored if is_free else None
+    async def _next(self, connection: AsyncConnection, job: Job) -> Stored | _NotYet | None:
+        first = await inbox.first_in(connection, job.lane)
+        if not (job.is_live and job.row):
+            is_free = first and not first.is_live and first.holder in {None, self._holder}
+            return first if is_free else None
+        own = first if first and first.id == job.row else await inbox.find(connection, job.row)
+        if not own or not self._is_live_here(own):
+            raise WithdrawnError
+        # What another process left of this place comes first.
+        return own if first and self._is_live_here(first) else _NotYet(SECONDS_BEHIND_A_TAKEOVER)
+
+    def _is_live_here(self, stored: Stored) -> bool:
+        return stored.is_live and stored.holder == self._holder
 
     async def _answer(self, job: Job, stored: Stored, message: Message, turn: Turn) -> None:
         channel = job.open_channel(message)
@@ -147,7 +152,7 @@ class Answerer:
                     log.error("A message was dropped, because the process kept crashing on it")
                     outcome = Outcome.DROPPED
                     await turn.step_aside()
-                    await tell(message, channel, GIVEN_UP)
+                    await tell(message, job.open_channel, GIVEN_UP)
                 else:
                     async with self._turns.room_for_files(message, turn):
                         await self._conversation.answer(exchange)
@@ -178,12 +183,12 @@ class Answerer:
             async with self._app.database.reading() as connection:
                 stored = await inbox.find(connection, row)
             text = (stored and await self._news_of_change(stored, job.message)) or text
-        await tell(job.message, job.open_channel(job.message), text)
+        await tell(job.message, job.open_channel, text)
 
     async def _say_withdrawn(self, job: Job) -> None:
         self._metrics.count(job.lane.door, Outcome.WITHDRAWN)
         if job.is_live and job.message:
-            await tell(job.message, job.open_channel(job.message), WITHDRAWN)
+            await tell(job.message, job.open_channel, WITHDRAWN)
 
 
 async def _understood(
@@ -200,10 +205,10 @@ async def _understood(
     return message
 
 
-async def tell(message: Message, channel: Channel, text: str) -> None:
+async def tell(message: Message, open_channel: OpenChannel, text: str) -> None:
     """Needs no database and never fails. What the bot only overheard gets no word."""
     try:
         if message.is_for_bot:
-            await channel.send(Reply(text))
+            await open_channel(message).send(Reply(text))
     except Exception:
         log.exception("A notice could not be sent")

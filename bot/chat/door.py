@@ -120,6 +120,6 @@ class Door:
             while notice := self._notices[place]:
                 self._notices[place] = None
                 message, text = notice
-                await tell(message, self._open_channel(message), text)
+                await tell(message, self._open_channel, text)
         finally:
             del self._notices[place]

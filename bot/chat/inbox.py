@@ -55,13 +55,13 @@ class Inbox:
         except Exception as error:
             log.error("A message could not be stored: %s", error)
             self.metrics.count(door, Outcome.FAILED)
-            await tell(message, channel, explain(error))
+            await tell(message, job.open_channel, explain(error))
             return
         # The row of a message that has had its answer is deleted once the database is back.
         with suppress(StorageError):
             if not job.row or not await self._answer_in_order(job, patience):
                 self.metrics.count(door, Outcome.BUSY)
-                await tell(message, channel, TOO_BUSY)
+                await tell(message, job.open_channel, TOO_BUSY)
                 await self._answerer.finish(job)
 
     @asynccontextmanager

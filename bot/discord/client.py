@@ -12,7 +12,7 @@ from discord import app_commands
 
 from bot.chat.commands import COMMANDS, Typed
 from bot.chat.inbox import Inbox
-from bot.chat.messages import Event, Message, Typing
+from bot.chat.messages import Message, Typing
 from bot.chat.waiting import Tasks, retrying
 from bot.discord import incoming
 from bot.discord.channel import BUTTON_PREFIX, DiscordChannel
@@ -110,11 +110,10 @@ class DiscordBot(discord.Client):
         self._on_state(False)
 
     async def on_guild_join(self, guild: discord.Guild) -> None:
-        await self._deliver(incoming.from_event(guild, Event.JOINED))
         await self._servers_changed()
+        await self._deliver(incoming.from_joining(guild))
 
-    async def on_guild_remove(self, guild: discord.Guild) -> None:
-        await self._deliver(incoming.from_event(guild, Event.LEFT))
+    async def on_guild_remove(self, _guild: discord.Guild) -> None:
         await self._servers_changed()
 
     async def on_message(self, event: discord.Message) -> None:

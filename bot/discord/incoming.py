@@ -89,12 +89,10 @@ def from_message(message: discord.Message, me: discord.ClientUser) -> Message | 
     )
 
 
-def from_event(guild: discord.Guild, event: Event) -> Message:
-    route = Route(channel=_lobby(guild) if event is Event.JOINED else None)
-    message = Message.of_event(
-        event, gallery_of_server(guild.id), gallery_of_server(guild.id), True
-    )
-    return message.model_copy(update={"route": route.model_dump_json()})
+def from_joining(guild: discord.Guild) -> Message:
+    gallery = gallery_of_server(guild.id)
+    message = Message.of_event(Event.JOINED, gallery, gallery, is_group=True)
+    return message.model_copy(update={"route": Route(channel=_lobby(guild)).model_dump_json()})
 
 
 def gallery_of_server(server_id: int) -> str:

@@ -1,4 +1,4 @@
-"""Finds the servers that removed a bot while it was not listening."""
+"""Finds the servers that have removed a bot, also while it was not listening."""
 
 from collections.abc import Callable, Set
 
@@ -7,6 +7,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 
 from core.storage.chats import mark_left, mark_present
 from core.storage.inbox_tables import memberships
+from core.storage.tables import galleries
 
 
 async def set_memberships(
@@ -23,6 +24,8 @@ async def set_memberships(
         await mark_left(connection, gallery)
         await connection.execute(delete(memberships).where(own, memberships.c.gallery == gallery))
     for gallery in present - known:
-        await mark_present(connection, gallery)
         await connection.execute(insert(memberships), {"door": door, "gallery": gallery})
+    left = select(galleries.c.key).where(galleries.c.left_at.is_not(None))
+    for gallery in present & set(await connection.scalars(left)):
+        await mark_present(connection, gallery)
     return gone

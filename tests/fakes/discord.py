@@ -26,6 +26,7 @@ APPLICATION = {
 API = "/api/v10"
 BODY = web.RequestKey("body", object)
 MESSAGE_CONTENT_INTENT = 1 << 15
+EPHEMERAL = 64
 DISPATCH, HEARTBEAT, IDENTIFY, RESUME, HELLO, HEARTBEAT_ACK = 0, 1, 2, 6, 10, 11
 
 
@@ -76,6 +77,9 @@ class FakeDiscord:
         message = self._message(USER | {"id": str(person)}, text, self._attachments(photos))
         await self._dispatch("MESSAGE_CREATE", message | {"channel_id": str(10 * person)})
         return int(message["id"])
+
+    async def remove_from(self, server, **fields):
+        await self._dispatch("GUILD_DELETE", {"id": str(server), **fields})
 
     def _attachments(self, photos):
         attachments = []
@@ -195,11 +199,12 @@ class FakeDiscord:
         return None
 
     async def _download(self, request):
+        content = self._files[request.match_info["id"]]
         if self.before_download:
-            await self.before_download()
+            await self.before_download(content)
         if (refusal := self._refusal("download")) is not None:
             return refusal
-        return web.Response(body=self._files[request.match_info["id"]])
+        return web.Response(body=content)
 
     async def _me(self, request):
         if request.headers["Authorization"] != f"Bot {TOKEN}":

@@ -161,7 +161,7 @@ class FakeTelegram:
         except RefusalError as refusal:
             status, description, *parameters = refusal.args
             body = {"ok": False, "error_code": status, "description": description}
-            for extra in [{"retry_after": 1}] if status == 429 else parameters:
+            for extra in parameters or [{"retry_after": 1}] * (status == 429):
                 body["parameters"] = extra
             return web.json_response(body, status=status)
         except AssertionError as fault:

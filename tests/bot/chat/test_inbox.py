@@ -1,13 +1,19 @@
 import asyncio
+from collections import Counter
 
 import pytest
 from hypothesis import given, strategies
 
 from bot.chat import cats as cats_page
+from bot.chat import turns
 from bot.chat.allowance import PhotoAllowance
-from bot.chat.messages import Attachment, Message, split_text, utf16_length
+from bot.chat.messages import Attachment, Event, Message, split_text, utf16_length
+from bot.chat.room import admit
 from bot.chat.wording import APOLOGY, TOO_BUSY
+from core import limits
 from core.errors import TooManyPhotosError
+from tests.command import eventually
+from tests.doors import counted, stall
 from tests.photos import cat_photos, chelsea
 
 
@@ -68,3 +74,60 @@ async def test_a_message_that_has_waited_too_long_is_turned_away(inbox):
     await first
     await inbox.deliver(with_photos(0), SlowChannel(), patience=0)
     assert (len(said), said.count(TOO_BUSY)) == (3, 1)
+
+
+def test_a_rush_leaves_room_for_quiet_chats_and_for_news_of_a_removal():
+    def admitted(gallery):
+        message = with_photos(0).model_copy(update={"gallery": gallery})
+        return sum(admit(waiting, message) for _ in range(300))
+
+    waiting = Counter()
+    shares = [admitted(str(chat)) for chat in range(500)]
+    assert shares == [200] * 5 + [10] * 400 + [0] * 95
+    assert admit(waiting, Message.of_event(Event.LEFT, "0", "0", is_group=True))
+
+
+async def test_a_full_queue_says_busy_and_other_chats_go_on(telegram, inbox, monkeypatch):
+    monkeypatch.setattr(limits, "WAITING_OF_CHAT", 3)
+    fake = telegram.fake
+    has_begun, may_end = stall(fake, chelsea())
+    ids = [fake.push_album(1, "", [chelsea()])[0] for _ in range(6)]
+    await has_begun.wait()
+    fake.push_album(2, "", [chelsea(1)])
+    await eventually(lambda: any(sent["chat_id"] == 2 for sent in fake.sent))
+    may_end.set()
+    replies = [reply for reply in await telegram.replies() if reply.raw["chat_id"] == 1]
+    assert [
+        (reply.raw["reply_parameters"]["message_id"], reply.text == TOO_BUSY) for reply in replies
+    ] == [
+        (ids[-1], True),
+        *((message, False) for message in ids[:3]),
+    ]
+    assert counted(inbox, "busy") == 3
+
+
+async def test_a_full_queue_says_busy_on_discord(connected, monkeypatch):
+    monkeypatch.setattr(limits, "WAITING_OF_CHAT", 1)
+    _, may_end = stall(connected, chelsea())
+    for _ in range(2):
+        await connected.direct_message("", [chelsea()])
+    assert (await eventually(lambda: connected.sent))[0]["content"] == TOO_BUSY
+    may_end.set()
+    await eventually(lambda: len(connected.sent) == 2)
+
+
+async def test_only_a_few_photos_are_downloaded_at_once(telegram, connected, app, monkeypatch):
+    monkeypatch.setattr(turns, "SEATS_AT_A_DOOR", 2)
+    _, may_end = stall(telegram.fake, chelsea())
+    for chat in range(1, 6):
+        telegram.fake.push_album(chat, "", [chelsea()])
+
+    def downloads():
+        return sum(method == "getFile" for method, _ in telegram.fake.calls)
+
+    await eventually(lambda: downloads() >= 2)
+    await connected.direct_message("", [chelsea(1)])
+    await eventually(lambda: connected.sent)
+    assert downloads() == 2
+    may_end.set()
+    assert len(await telegram.replies()) == 5

@@ -1,42 +1,16 @@
-import asyncio
-
 import pytest
 import simcord
-import yarl
 from discord import PermissionOverwrite, Permissions
-from discord.gateway import DiscordWebSocket
-from discord.http import Route
 
 from bot.chat.wording import NO_MORE_MESSAGES, NO_UPLOADS
 from bot.discord.channel import as_plain_text
 from bot.discord.client import DiscordBot
-from bot.discord.shards import run_discord
 from bot.discord.slash import sync_if_changed
 from core import limits
 from tests.command import PATIENCE, eventually
 from tests.fakes import discord_spec
-from tests.fakes.discord import TOKEN
+from tests.fakes.discord import EPHEMERAL, TOKEN
 from tests.photos import cat_photos, chelsea, no_head, shared, sources
-
-EPHEMERAL = 64
-
-
-@pytest.fixture
-async def connected(fake_discord, inbox, monkeypatch):
-    gateway = yarl.URL(f"{fake_discord.root}/gateway").with_scheme("ws")
-    monkeypatch.setattr(Route, "BASE", f"{fake_discord.root}/api/v10")
-    monkeypatch.setattr(DiscordWebSocket, "DEFAULT_GATEWAY", gateway)
-    stop = asyncio.Event()
-    running = asyncio.create_task(run_discord(TOKEN, False, inbox, stop))
-    await eventually(lambda: fake_discord.sockets)
-    yield fake_discord
-    stop.set()
-    await running
-
-
-async def dispatch(discord, event):
-    """simcord has no way to add or remove the bot itself."""
-    await getattr(discord.env.bot, f"on_{event}")(discord.env.bot.guilds[0])
 
 
 def test_the_spec_check_can_fail():
@@ -172,7 +146,7 @@ async def test_commands_are_sent_again_only_when_they_differ(connected, inbox, a
 async def test_joining_says_how_to_allow_plain_photos(discord):
     _, channel = discord.member_and_channel()
     await discord.env.settle()
-    await dispatch(discord, "guild_join")
+    await discord.env.bot.on_guild_join(discord.env.bot.guilds[0])
     assert "DISCORD_READ_PHOTOS" in (await discord.seen(channel.last_message)).text
 
 

@@ -3,40 +3,12 @@
 import asyncio
 
 import pytest
-from sqlalchemy import event
 
 from core.errors import DatabaseUnavailableError
 from core.storage.galleries import ensure_gallery
 from tests.command import whichcat
 from tests.database import on_both_databases, on_postgres, rows_in
 from tests.photos import chelsea
-
-NO_ROOM = (
-    "CREATE FUNCTION refuse() RETURNS trigger AS 'BEGIN RAISE disk_full; END' LANGUAGE plpgsql",
-    "CREATE TRIGGER no_room BEFORE INSERT ON pictures EXECUTE FUNCTION refuse()",
-)
-
-
-@pytest.fixture
-async def fill_disk(app, database_url):
-    """SQLite gives a full disk's error at its limit of pages. Postgres is told to raise its own."""
-
-    def limit(connection, *_):
-        connection.cursor().execute(f"PRAGMA max_page_count = {pages}")
-
-    async def fill(is_full):
-        nonlocal pages
-        pages = 1 if is_full else 2**30
-        if database_url.startswith("postgres"):
-            async with app.database.writing() as connection:
-                for statement in NO_ROOM if is_full else ["DROP FUNCTION refuse CASCADE"]:
-                    await connection.exec_driver_sql(statement)
-
-    pages = 2**30
-    if database_url.startswith("sqlite"):
-        async with app.database.reading() as connection:
-            event.listen(connection.sync_engine, "checkout", limit)
-    return fill
 
 
 @on_both_databases
