@@ -13,7 +13,7 @@ from bot.chat import albums
 from bot.chat.conversation import Conversation, understand
 from bot.chat.exchange import Exchange
 from bot.chat.history import already_done
-from bot.chat.messages import Channel, ChannelClosedError, Message, Reply
+from bot.chat.messages import Channel, ChannelClosedError, Message, Reply, TooLateError
 from bot.chat.turns import Turn, Turns
 from bot.chat.wording import ALREADY_ERASED, GIVEN_UP, WITHDRAWN, explain
 from bot.monitoring.metrics import Metrics, Outcome
@@ -68,8 +68,13 @@ class Answerer:
             await self.remove_answered()
             if not await self._answer_in_turn(job):
                 return False
-        except WithdrawnError:
-            await self._say_withdrawn(job)
+        except WithdrawnError as error:
+            self._metrics.count(job.lane.door, Outcome.WITHDRAWN)
+            job.row = None
+            if error.is_deleted and job.is_live and job.message:
+                await tell(job.message, job.open_channel, WITHDRAWN)
+        except TooLateError:
+            self._metrics.count(job.lane.door, Outcome.WITHDRAWN)
         except Exception as error:
             can_wait = not job.is_live and isinstance(error, WORTH_WAITING_OUT)
             if can_wait or job.row is None:
@@ -80,13 +85,14 @@ class Answerer:
     async def finish(self, job: Job) -> bool:
         """Deletes the job's message, and gives whether more is waiting."""
         job.message = None
-        self._answered.update(filter(None, [job.row]))
-        rows, database = set(self._answered), self._app.database
-        async with database.erasing() if job.has_erased else database.writing() as connection:
-            await inbox.remove_own(connection, rows, self._holder)
-            has_more = not job.is_live and bool(await inbox.first_in(connection, job.lane))
-        self._answered -= rows
-        return has_more
+        rows, database = [job.row] if job.row else [], self._app.database
+        try:
+            async with database.erasing() if job.has_erased else database.writing() as connection:
+                await inbox.remove_own(connection, rows, self._holder)
+                return not job.is_live and bool(await inbox.first_in(connection, job.lane))
+        except (StorageError, asyncio.CancelledError):
+            self._answered.update(rows)
+            raise
 
     async def remove_answered(self) -> None:
         if rows := set(self._answered):
@@ -133,7 +139,7 @@ class Answerer:
             return first if is_free else None
         own = first if first and first.id == job.row else await inbox.find(connection, job.row)
         if not own or not self._is_live_here(own):
-            raise WithdrawnError
+            raise WithdrawnError(is_deleted=not own)
         # What another process left of this place comes first.
         return own if first and self._is_live_here(first) else _NotYet(SECONDS_BEHIND_A_TAKEOVER)
 
@@ -144,7 +150,8 @@ class Answerer:
         channel = job.open_channel(message)
         exchange = Exchange(self._app, message, channel, turn.step_aside, stored.change_id)
         outcome = Outcome.ANSWERED
-        with writing_for(receipt := Receipt(stored.id, self._holder, stored.has_erased)):
+        receipt = Receipt(stored.id, self._holder, stored.crashes, stored.has_erased)
+        with writing_for(receipt):
             try:
                 if news := await self._news_of_change(stored, message):
                     await exchange.reply(news)
@@ -184,11 +191,6 @@ class Answerer:
                 stored = await inbox.find(connection, row)
             text = (stored and await self._news_of_change(stored, job.message)) or text
         await tell(job.message, job.open_channel, text)
-
-    async def _say_withdrawn(self, job: Job) -> None:
-        self._metrics.count(job.lane.door, Outcome.WITHDRAWN)
-        if job.is_live and job.message:
-            await tell(job.message, job.open_channel, WITHDRAWN)
 
 
 async def _understood(

@@ -40,6 +40,10 @@ class ChannelClosedError(Exception):
     """The bot can say nothing until the host has acted, so the message must be kept."""
 
 
+class TooLateError(Exception):
+    """The platform takes no answer to this message any more, so its change must not be made."""
+
+
 class Attachment(BaseModel):
     model_config = ConfigDict(frozen=True)
 

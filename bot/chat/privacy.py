@@ -10,6 +10,7 @@ STATEMENT = f"""What I store, for this chat alone:
 • Each cat's name and small pictures of its head, with the account id of whoever added them.
 • When each cat was seen.
 • For {limits.DAYS_KEPT} days: heads of cats that you only asked about, and what /undo needs.
+• Your message to me, until I have answered it.
 
 I never store people's faces, whole photos or where they were taken, and nothing you send \
 trains a model. If this chat removes or blocks me, I delete it all after \

@@ -19,6 +19,7 @@ from bot.chat.messages import (
     Button,
     Message,
     Reply,
+    TooLateError,
     UploadRefusedError,
     split_text,
     utf16_length,
@@ -28,7 +29,6 @@ from bot.chat.waiting import retrying
 from bot.chat.wording import NO_MORE_MESSAGES
 from bot.discord.route import Route
 from core.errors import DownloadError
-from core.storage.receipts import WithdrawnError
 
 CONTENT_LIMIT = 2000
 LABEL_LIMIT = 80
@@ -77,8 +77,7 @@ class DiscordChannel:
         self._posts = 0
         age = discord.utils.utcnow() - discord.utils.snowflake_time(message.id)
         if self._route.token and not interaction and age > LIFE_OF_AN_INTERACTION:
-            # Its change would be made without a word.
-            raise WithdrawnError
+            raise TooLateError
 
     async def download(self, attachment: Attachment) -> bytes:
         async def fetch() -> bytes:

@@ -15,20 +15,27 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 from core.storage.inbox_tables import album_commands, inbox
 
 
+@dataclass
 class WithdrawnError(Exception):
     """The message is no longer this process's to answer."""
+
+    is_deleted: bool
+    """If not, this process was taken for dead, and the message will be begun again."""
 
 
 @dataclass(slots=True)
 class Receipt:
     row: int
     holder: str
+    crashes: int
+    """Tells two tries by one process apart."""
     has_erased: bool = False
     is_open: bool = True
 
     @property
     def is_held(self) -> ColumnElement[bool]:
-        return (inbox.c.id == self.row) & (inbox.c.holder == self.holder)
+        is_this_try = (inbox.c.holder == self.holder) & (inbox.c.crashes == self.crashes)
+        return (inbox.c.id == self.row) & is_this_try
 
 
 _current: ContextVar[Receipt | None] = ContextVar("receipt", default=None)
@@ -46,10 +53,11 @@ def writing_for(receipt: Receipt) -> Iterator[None]:
 
 
 async def require_held(connection: AsyncConnection) -> None:
-    if (receipt := _open()) and not await connection.scalar(
-        select(inbox.c.id).where(receipt.is_held)
-    ):
-        raise WithdrawnError
+    if receipt := _open():
+        query = select(receipt.is_held).where(inbox.c.id == receipt.row)
+        found = (await connection.execute(query)).first()
+        if not found or not found[0]:
+            raise WithdrawnError(is_deleted=not found)
 
 
 async def note_change(connection: AsyncConnection, change_id: int | None) -> None:

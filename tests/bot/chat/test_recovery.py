@@ -6,19 +6,24 @@ import shutil
 import sqlite3
 import time
 from contextlib import closing
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import pytest
+from discord.utils import time_snowflake
 
+from bot.chat.messages import Message
 from bot.chat.wording import ALREADY_ERASED, DELAYED, INTERRUPTED, WITHDRAWN
+from bot.discord.route import Route
 from core.errors import DatabaseUnavailableError, DiskFullError
 from core.permissions import HOST
 from core.storage.changes import Kind
+from core.storage.inbox import add, release_after_crash, waiting_by_holder
 from tests.command import eventually, whichcat
-from tests.database import filled_tables, on_both_databases, on_postgres, rows_in
+from tests.database import all_answered, filled_tables, on_both_databases, on_postgres, rows_in
 from tests.doors import GROUP, counted, stall
 from tests.fakes.telegram import RefusalError
-from tests.photos import chelsea, zipped
+from tests.photos import chelsea, sources, zipped
 
 SENDS = "sendMessage", "sendPhoto"
 
@@ -128,6 +133,36 @@ async def test_a_live_message_hears_that_it_was_deleted(connected, app):
     may_end.set()
     assert (await eventually(lambda: connected.sent))[0]["content"] == WITHDRAWN
     assert await filled_tables(app) == []
+
+
+@on_both_databases
+async def test_a_process_that_was_taken_for_dead_answers_once(telegram, connected, app):
+    stalls = [stall(fake, chelsea()) for fake in (telegram.fake, connected)]
+    telegram.fake.push_album(1, "/register Tom", [chelsea()])
+    await connected.direct_message("/register Tom", [chelsea()])
+    for has_begun, _ in stalls:
+        await has_begun.wait()
+    async with app.database.writing() as connection:
+        (holder,) = await waiting_by_holder(connection)
+        await release_after_crash(connection, holder)
+    for _, may_end in stalls:
+        may_end.set()
+    (reply,) = await telegram.replies()
+    (sent,) = connected.sent
+    assert ("Registered Tom" in reply.text, "Registered Tom" in sent["content"]) == (True, True)
+
+
+async def test_a_command_that_discord_would_not_let_be_answered_is_not_carried_out(app, connecting):
+    await app.registry.register("discord:5", "Tom", sources(chelsea()))
+    owner = dict.fromkeys(("gallery", "place", "sender"), "discord:5")
+    route = Route(token="token", is_from_admin=True).model_dump_json()
+    sent_at = time_snowflake(datetime.now(UTC) - timedelta(minutes=15))
+    message = Message(id=sent_at, command="forget", argument="Tom", route=route, **owner)
+    async with app.database.writing() as connection:
+        await add(connection, "discord:900:0", message.model_dump())
+    async with connecting():
+        await all_answered(app)
+    assert await app.registry.cats("discord:5")
 
 
 async def test_what_is_sent_after_a_deletion_is_answered(telegram):
