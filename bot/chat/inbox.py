@@ -92,7 +92,7 @@ class Inbox:
 
     async def aclose(self) -> None:
         await self._chores.cancel()
-        await self.peers.close()
+        await self.peers.aclose()
 
     async def _store(self, job: Job, message: Message) -> bool:
         """False if another process got it too, as a shard changed hands. Refused, it has no row."""

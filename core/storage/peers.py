@@ -40,7 +40,7 @@ class Peers(Protocol):
     async def announce(self, connection: AsyncConnection, news: str) -> None:
         """Once the transaction commits. News can be lost, so a listener also looks for itself."""
 
-    async def close(self) -> None: ...
+    async def aclose(self) -> None: ...
 
 
 def peers_of(backend: Backend, on_news: Callable[[str], None]) -> Peers:
@@ -78,7 +78,7 @@ class _PostgresPeers:
     async def announce(self, connection: AsyncConnection, news: str) -> None:
         await connection.execute(select(func.pg_notify(CHANNEL, news)))
 
-    async def close(self) -> None:
+    async def aclose(self) -> None:
         if self._session:
             self._session.terminate()
 
@@ -97,8 +97,13 @@ class _PostgresPeers:
                 await self._session.execute(END_SILENT_SESSION)
                 await self._session.add_listener(CHANNEL, lambda *heard: self._on_news(heard[-1]))
             return await self._session.fetchval(query, *arguments)
-        except (OSError, asyncpg.PostgresError, asyncpg.InterfaceError) as error:
-            await self.close()
+        except (
+            OSError,
+            asyncpg.PostgresError,
+            asyncpg.InterfaceError,
+            asyncpg.InternalClientError,
+        ) as error:
+            await self.aclose()
             raise DatabaseUnavailableError(
                 f"The database {self._server.label} can't be used: {type(error).__name__}."
             ) from error
@@ -134,7 +139,7 @@ class _FilePeers:
     async def announce(self, connection: AsyncConnection, news: str) -> None:
         """SQLite has no way to."""
 
-    async def close(self) -> None:
+    async def aclose(self) -> None:
         """Also clears away the files of processes that were killed."""
         for name in {*self._held, *(unquote_plus(file.name) for file in self._folder.glob("*"))}:
             with suppress(DatabaseUnavailableError):

@@ -1,0 +1,51 @@
+import asyncio
+from contextlib import aclosing
+
+import pytest
+
+from core.storage import peers
+from tests.command import PATIENCE, eventually
+from tests.database import on_both_databases, on_postgres
+
+
+@pytest.fixture
+async def pair(app):
+    """Two processes' peers, and what the second has heard."""
+    backend, heard = app.database.backend, []
+    async with (
+        aclosing(peers.peers_of(backend, lambda _news: None)) as first,
+        aclosing(peers.peers_of(backend, heard.append)) as second,
+    ):
+        yield first, second, heard
+
+
+@on_both_databases
+async def test_a_lock_has_one_holder_however_often_it_asks(pair, tmp_path):
+    first, second, _ = pair
+    assert [await each.try_lock("a: 0") for each in (first, first, second)] == [True, True, False]
+    await first.unlock("a: 0")
+    assert [await each.try_lock("a: 0") for each in (second, first)] == [True, False]
+    await second.aclose()
+    assert not list(tmp_path.glob(".*.locks/*"))
+
+
+@on_postgres
+async def test_news_arrives_once_its_transaction_commits(pair, app):
+    first, second, heard = pair
+    await second.try_lock("listening")
+    async with app.database.writing() as connection:
+        await first.announce(connection, "a message")
+    assert await eventually(lambda: heard) == ["a message"]
+
+
+@on_postgres
+async def test_a_holder_that_falls_silent_loses_its_lock_and_finds_out(pair, monkeypatch):
+    first, second, _ = pair
+    await second.try_lock("connected")
+    monkeypatch.setattr(peers, "END_SILENT_SESSION", peers.END_SILENT_SESSION.replace("30s", "2s"))
+    assert await first.try_lock("shard")
+    async with asyncio.timeout(PATIENCE):
+        while not await second.try_lock("shard"):
+            await asyncio.sleep(0.05)
+    await asyncio.sleep(0.05)
+    assert not await first.try_lock("shard")
