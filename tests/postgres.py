@@ -84,8 +84,8 @@ class Postgres:
 
 @contextmanager
 def running():
-    # pytest's own folders are closed to other users, and too deep for a socket's name.
-    with TemporaryDirectory(prefix="whichcat-postgres-") as folder:
+    # pytest's folders and TMPDIR may be closed to other users, or too deep for a socket's name.
+    with TemporaryDirectory(prefix="whichcat-postgres-", dir="/tmp") as folder:
         server = Postgres(Path(folder))
         try:
             yield server
