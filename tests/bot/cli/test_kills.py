@@ -1,5 +1,6 @@
 """Long jobs are killed halfway, and run again."""
 
+import os
 import signal
 import subprocess
 import sys
@@ -19,7 +20,8 @@ TESTS = Path(__file__).parents[2]
 
 def kill(statement, occurrence, *arguments):
     command = sys.executable, TESTS / "dying.py", statement, occurrence, *arguments
-    assert subprocess.run(list(map(str, command))).returncode == -signal.SIGKILL
+    killed = subprocess.run(list(map(str, command)), env=os.environ | {"TMPDIR": str(Path.cwd())})
+    assert killed.returncode == -signal.SIGKILL
 
 
 def cats():
