@@ -8,9 +8,9 @@ from contextlib import AsyncExitStack
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from benchmarks.speed import naming
-from benchmarks.speed.bench import Bench
-from benchmarks.speed.samples import Samples
+from benchmarks.speed import commands, features, load, naming
+from benchmarks.speed.bench import DATABASE, Bench
+from benchmarks.speed.samples import GALLERY, Samples
 from benchmarks.speed.timing import print_table
 from bot.cli.running import open_vision
 from bot.settings import Settings
@@ -18,7 +18,19 @@ from core.app import open_app
 from core.storage.sqlite import SqliteFile
 from models.cpus import usable_cpus
 
-PARTS = {"baselines": naming.against_baselines}
+WHOLE_RUN = {
+    "naming": naming.side_by_side,
+    "large": naming.twelve_megapixels,
+    "load": load.fifty_chats,
+    "memory": load.memory,
+    "start": commands.cold_start,
+    "features": features.features,
+    "commands": commands.whole_commands,
+}
+# The halves of "naming".
+PARTS = WHOLE_RUN | {"baselines": naming.against_baselines, "doors": naming.through_doors}
+# The page has one user, who may send 120 photos a minute, those of the warm-up included.
+MOST_PHOTOS = 110
 
 
 async def run(data: Path, parts: list[str], photos: int) -> None:
@@ -27,11 +39,9 @@ async def run(data: Path, parts: list[str], photos: int) -> None:
     print(f"{usable_cpus()} CPUs, {platform.machine()}, load {os.getloadavg()[0]:.1f} at the start")
     async with AsyncExitStack() as stack:
         folder = Path(stack.enter_context(TemporaryDirectory()))
-        app = await stack.enter_async_context(
-            open_app(SqliteFile(folder / "whichcat.sqlite3"), vision)
-        )
-        await samples.register(app)
+        app = await stack.enter_async_context(open_app(SqliteFile(folder / DATABASE), vision))
         bench = Bench(samples, app, folder, stack)
+        await bench.fill([GALLERY])
         goals = [goal for part in parts for goal in await PARTS[part](bench)]
     if goals:
         print_table(["Measure", "Found", "Goal", ""], [goal.row for goal in goals])
@@ -45,7 +55,9 @@ def main() -> None:
     arguments = parser.parse_args()
     if unknown := set(arguments.parts) - PARTS.keys():
         parser.error(f"there is no part {', '.join(unknown)}")
-    asyncio.run(run(arguments.data, arguments.parts or list(PARTS), arguments.photos))
+    if not 1 <= arguments.photos <= MOST_PHOTOS:
+        parser.error(f"--photos must be from 1 to {MOST_PHOTOS}")
+    asyncio.run(run(arguments.data, arguments.parts or list(WHOLE_RUN), arguments.photos))
 
 
 if __name__ == "__main__":

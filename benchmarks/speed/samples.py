@@ -35,7 +35,7 @@ class Samples:
             list(map(_as_sent, random.Random(0).sample(others, questions))),
         )
 
-    async def register(self, app: App, gallery: str = GALLERY) -> None:
+    async def register(self, app: App, gallery: str) -> None:
         for name, photos in self.cats.items():
             await app.registry.register(gallery, name, map(source, photos), force=True)
 

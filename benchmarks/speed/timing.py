@@ -4,6 +4,7 @@ import asyncio
 import time
 from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
@@ -37,13 +38,17 @@ Contender = Callable[[Sequence[bytes]], Awaitable[Times]]
 
 
 def timed(
-    answer: Callable[[bytes], Awaitable[object]],
+    answer: Callable[[bytes], Awaitable[Any]],
     cpu_seconds: Callable[[], float] = time.process_time,
+    *,
+    gives_its_end: bool = False,
 ) -> Contender:
     async def contend(photos: Sequence[bytes]) -> Times:
         times, cpu_before = Times(), cpu_seconds()
         for photo in photos:
-            times.each.append(1000 * await seconds_of(answer(photo)))
+            start = time.perf_counter()
+            result = await answer(photo)
+            times.each.append(1000 * ((result if gives_its_end else time.perf_counter()) - start))
         times.cpu = 1000 * (cpu_seconds() - cpu_before)
         return times
 
