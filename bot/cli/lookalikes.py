@@ -1,28 +1,28 @@
 """The command that lists look-alikes, with one line of output for each photo."""
 
 from dataclasses import asdict
-from pathlib import Path
 
 from bot.chat.lookalike_wording import HOW_TO_ADD_PETS, describe, species_in
+from bot.cli.asking import answers_in_order
 from bot.cli.questions import NO_FACE
 from bot.cli.report import DECIMALS, Report, about
 from core.app import App
-from core.errors import NoHeadError, PhotoError
-from core.files import read_photo
+from core.errors import NoHeadError
+from core.lookalikes.finder import Resemblance
 
 
 async def lookalike(
     app: App, report: Report, gallery: str, photos: list[str], top: int, only: str
 ) -> None:
-    lacks_pets = False
-    for photo in report.track(photos, "Comparing"):
+    async def ask(file: bytes) -> Resemblance | None:
         try:
-            found = await app.lookalikes.of_main_face(
-                gallery, read_photo(Path(photo)), top, species_in(only)
-            )
-        except PhotoError as error:
-            report.failure(photo, error)
+            return await app.lookalikes.of_main_face(gallery, file, top, species_in(only))
         except NoHeadError:
+            return None
+
+    lacks_pets = False
+    async for photo, found in answers_in_order(app.worker, report, "Comparing", photos, ask):
+        if not found:
             report.result({"photo": photo, "species": None, "pets": []}, about(photo, NO_FACE))
         else:
             pets = [

@@ -1,13 +1,12 @@
 """The command that names cats, with one line of output for each photo."""
 
-from pathlib import Path
+from functools import partial
 
 from bot.chat.who import describe
 from bot.chat.wording import A_SPECIES
+from bot.cli.asking import answers_in_order
 from bot.cli.report import DECIMALS, Report, about
 from core.app import App
-from core.errors import PhotoError
-from core.files import read_photo
 from core.naming import Face
 from core.photos import Photo
 
@@ -15,12 +14,8 @@ NO_FACE = "No face found."
 
 
 async def who(app: App, report: Report, gallery: str, photos: list[str]) -> None:
-    for photo in report.track(photos, "Naming"):
-        try:
-            answer = await app.naming.who(gallery, read_photo(Path(photo)))
-        except PhotoError as error:
-            report.failure(photo, error)
-            continue
+    ask = partial(app.naming.who, gallery)
+    async for photo, answer in answers_in_order(app.worker, report, "Naming", photos, ask):
         said = [
             describe(face) if face.cat else f"That is {A_SPECIES[face.head.species]}."
             for face in answer.faces
