@@ -7,7 +7,7 @@ from functools import cache, partial
 from pathlib import Path
 
 from benchmarks.speed.baselines import Baselines, open_baselines
-from benchmarks.speed.samples import GALLERY, Samples
+from benchmarks.speed.samples import CATS, GALLERY, Samples
 from benchmarks.speed.timing import Contender, timed
 from core.app import App, open_app
 from core.vision import Vision
@@ -49,7 +49,7 @@ class Bench:
         self._baselines = self._baselines or await self.stack.enter_async_context(open_baselines())
         return self._baselines
 
-    async def fill(self, galleries: Iterable[str]) -> None:
+    async def fill(self, galleries: Iterable[str], cats: int = CATS) -> None:
         """Gives each the samples' cats, through an app of its own that remembers their heads."""
         if not self._filler:
             vision = Vision(self.app.vision.model)
@@ -57,13 +57,14 @@ class Bench:
             opening = open_app(self.app.database.backend, vision)
             self._filler = await self.stack.enter_async_context(opening)
         for gallery in set(galleries) - self._filled:
-            await self.samples.register(self._filler, gallery)
+            await self.samples.register(self._filler, gallery, cats)
             self._filled.add(gallery)
 
-    async def fill_chats(self, chats: range) -> None:
-        await self.fill(
-            key for chat in chats for key in (f"telegram:{chat}", f"discord:user:{chat}")
-        )
+    async def fill_chats(self, chats: range, cats: int = CATS) -> list[str]:
+        """On both platforms. Gives their galleries."""
+        keys = [f"{kind}:{chat}" for kind in ("telegram", "discord:user") for chat in chats]
+        await self.fill(keys, cats)
+        return keys
 
     def saved(self, name: str, photos: Iterable[bytes]) -> list[str]:
         (folder := self.folder / name).mkdir(parents=True, exist_ok=True)

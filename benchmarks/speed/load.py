@@ -15,7 +15,7 @@ from bot.chat.platforms import PAGE
 from bot.monitoring.metrics import Metrics
 
 CHATS_OF_PLATFORM = range(1, 26)
-PHOTOS_OF_CHAT = 4
+CATS_OF_CHAT, PHOTOS_OF_CHAT = 3, 4
 TICK_SECONDS = 0.002
 SMALL_HOST_MEGABYTES = 512 * 2**20 / 10**6
 
@@ -37,10 +37,9 @@ class Chat:
 
 
 async def fifty_chats(bench: Bench) -> list[Goal]:
-    await bench.fill_chats(CHATS_OF_PLATFORM)
+    keys = await bench.fill_chats(CHATS_OF_PLATFORM, CATS_OF_CHAT)
     photos = bench.samples.questions
     baseline = await (await bench.baselines()).photos_a_second(photos[:50])
-    keys = [f"{kind}:{chat}" for kind in ("telegram", "discord:user") for chat in CHATS_OF_PLATFORM]
     chat, numbers, stalls = Chat(photos), itertools.count(), []
 
     async def send_photos(key: str) -> None:
@@ -72,7 +71,7 @@ async def fifty_chats(bench: Bench) -> list[Goal]:
 
 
 async def memory(bench: Bench) -> list[Goal]:
-    await bench.fill_chats(CHATS_OF_PLATFORM)
+    await bench.fill_chats(CHATS_OF_PLATFORM, CATS_OF_CHAT)
     photos = itertools.cycle(bench.samples.questions)
 
     async def flood(door: FakeDoor) -> list[str]:

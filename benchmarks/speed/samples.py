@@ -35,8 +35,8 @@ class Samples:
             list(map(_as_sent, random.Random(0).sample(others, questions))),
         )
 
-    async def register(self, app: App, gallery: str) -> None:
-        for name, photos in self.cats.items():
+    async def register(self, app: App, gallery: str, cats: int) -> None:
+        for name, photos in list(self.cats.items())[:cats]:
             await app.registry.register(gallery, name, map(source, photos), force=True)
 
 
