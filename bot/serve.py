@@ -17,6 +17,7 @@ from bot.monitoring.endpoint import monitoring, monitoring_application
 from bot.monitoring.metrics import PAGE, Metrics
 from bot.settings import Settings
 from core.app import App
+from core.decoding.allocator import return_free_pages
 from core.errors import SetupError
 
 # Procfile hosts kill a process 30 seconds after asking it to stop.
@@ -54,6 +55,7 @@ async def _serve(app: App, settings: Settings, adapters: dict[str, Adapter], inb
         signal.signal(number, lambda *_: loop.call_soon_threadsafe(stop.set))
     await app.worker.run(app.vision.load)
     await app.worker.run(app.lookalikes.load)
+    return_free_pages()
     log.info("Galleries are stored in %s", settings.database.label)
 
     for name in adapters:

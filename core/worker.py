@@ -5,6 +5,7 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar, TypeVarTuple
 
+from core.decoding import allocator
 from core.decoding.memory import OverShareError, keep_to_share
 from models.cpus import usable_cpus
 
@@ -19,6 +20,7 @@ class Worker:
     """A thread for each CPU, and one more where large photos take turns, out of the way."""
 
     def __init__(self) -> None:
+        allocator.return_large_blocks()
         self.threads = min(MOST_THREADS, usable_cpus())
         self._pool = ThreadPoolExecutor(self.threads, "vision", initializer=keep_to_share)
         self._for_large_photos = ThreadPoolExecutor(1, "large-photos")
@@ -30,8 +32,16 @@ class Worker:
             return await loop.run_in_executor(self._pool, job, *arguments)
         except OverShareError:
             pass
-        return await loop.run_in_executor(self._for_large_photos, job, *arguments)
+        return await loop.run_in_executor(self._for_large_photos, _with_room, job, *arguments)
 
     def close(self) -> None:
         for pool in (self._pool, self._for_large_photos):
             pool.shutdown(cancel_futures=True)
+
+
+def _with_room(job: Callable[[*Arguments], Result], *arguments: *Arguments) -> Result:
+    allocator.return_free_pages()
+    try:
+        return job(*arguments)
+    finally:
+        allocator.return_free_pages()

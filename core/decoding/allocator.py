@@ -1,0 +1,22 @@
+"""Makes glibc hand freed memory back. Left alone, it keeps hundreds of MB after large photos."""
+
+import ctypes
+import platform
+
+M_TRIM_THRESHOLD, M_MMAP_THRESHOLD = -1, -3
+# Above the blocks of an ordinary photo, which are worth keeping for the next one.
+LARGE_BLOCK_BYTES = 6 * 2**20
+
+_glibc = ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
+
+
+def return_large_blocks() -> None:
+    """From now on. Otherwise both thresholds rise with the largest block that was freed."""
+    if _glibc:
+        _glibc.mallopt(M_MMAP_THRESHOLD, LARGE_BLOCK_BYTES)
+        _glibc.mallopt(M_TRIM_THRESHOLD, 2 * LARGE_BLOCK_BYTES)
+
+
+def return_free_pages() -> None:
+    if _glibc:
+        _glibc.malloc_trim(0)
