@@ -80,7 +80,7 @@ def decode(file: bytes, least_side: int = USUAL_SIDE) -> Photo:
         image = Image.open(io.BytesIO(file), formats=FORMATS)
         width, height = image.size
         reading = _plan(image, file, least_side)
-        _admit(width, height, reading.most_pixels, round(reading.peak_bytes) + len(file))
+        _admit(width, height, reading)
         small, orientation, profile = reading.read()
         pixels = in_srgb(small, profile)
         if orientation in TURNS:
@@ -108,17 +108,16 @@ def _plan(image: Image.Image, file: bytes, least_side: int) -> Reading:
     return Reading(partial(with_pillow, image, least_side), peak)
 
 
-def _admit(width: int, height: int, most_pixels: int, peak_bytes: int) -> None:
-    """A host with little memory has a lower limit for the formats that need the most."""
-    pixels = width * height
-    if peak_bytes > memory.SHARE_BYTES:
-        fitting = pixels * memory.room_for_large_photo() // peak_bytes
-        most_pixels = min(most_pixels, fitting)
-    if pixels > most_pixels:
-        raise TooManyPixelsError(max(MEGAPIXEL, most_pixels // MEGAPIXEL * MEGAPIXEL))
+def _admit(width: int, height: int, reading: Reading) -> None:
+    if width * height > reading.most_pixels:
+        raise TooManyPixelsError(reading.most_pixels)
     if max(width, height) > limits.PHOTO_SIDE:
         raise SideTooLongError
-    memory.claim(peak_bytes)
+    memory.claim(reading.peak_bytes)
+    # A host with little memory has a lower limit for the formats that need the most.
+    is_large = reading.peak_bytes > memory.SHARE_BYTES
+    if is_large and (share := memory.room_for_large_photo() / reading.peak_bytes) < 1:
+        raise TooManyPixelsError(max(1, int(share * width * height / MEGAPIXEL)) * MEGAPIXEL)
 
 
 def to_jpeg(image: Image.Image, quality: int = 92) -> bytes:

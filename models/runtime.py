@@ -1,6 +1,8 @@
 """Runs an ONNX file on the CPU."""
 
+import threading
 from collections.abc import Callable
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +17,8 @@ Network = Callable[[NDArray[Any]], Floats]
 
 # Networks this small get no faster with more threads.
 MOST_THREADS = 4
+# The search for a distant head is rare, and needs four times the memory of any other run.
+LARGE_INPUT_VALUES = 3 * 400 * 400
 
 
 def load_network(file: Path) -> Network:
@@ -25,11 +29,17 @@ def load_network(file: Path) -> Network:
     # A memory plan is kept for each input shape, and photos come in many.
     options.enable_mem_pattern = False
     session = onnxruntime.InferenceSession(file, options, providers=["CPUExecutionProvider"])
+    shrinking = onnxruntime.RunOptions()
+    shrinking.add_run_config_entry("memory.enable_memory_arena_shrinkage", "cpu:0")
+    large_run = threading.Lock()
     input_name = session.get_inputs()[0].name
 
     def run(values: NDArray[Any]) -> Floats:
         """One item in, one item out, without the batch axis."""
-        output: Floats = session.run(None, {input_name: values[None]})[0][0]
+        is_large = values.size > LARGE_INPUT_VALUES
+        with large_run if is_large else nullcontext():
+            inputs = {input_name: values[None]}
+            output: Floats = session.run(None, inputs, shrinking if is_large else None)[0][0]
         return output
 
     return run

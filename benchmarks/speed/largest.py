@@ -1,4 +1,4 @@
-"""The largest photo of each format that a host with 512 MiB takes."""
+"""The largest photo of each format that a busy server with 512 MiB takes."""
 
 from PIL import Image
 
@@ -23,6 +23,6 @@ def largest_photos(photo: bytes) -> dict[str, bytes]:
         "TIFF, 50 megapixels": encoded(full, "TIFF", compression="tiff_adobe_deflate"),
         "GIF, 50 megapixels": encoded(of(50, "P"), "GIF"),
         "BMP, 50 MB": encoded(of(16.6), "BMP"),
-        "AVIF, 26 megapixels": encoded(of(26), "AVIF", speed=10),
-        "HEIC, 50 megapixels": encoded(full, "HEIF", quality=40),
+        "AVIF, 17 megapixels": encoded(of(17), "AVIF", speed=10),
+        "HEIC, 36 megapixels": encoded(of(36), "HEIF", quality=40),
     }

@@ -1,6 +1,7 @@
 """The memory budget of decoding: a small share for each of the pool's threads, and the rest for
 one large photo at a time."""
 
+import mmap
 import os
 import sys
 import threading
@@ -9,9 +10,9 @@ from pathlib import Path
 from models.control_groups import limits_of
 
 SHARE_BYTES = 32_000_000
-# A busy server with both platforms, its networks loaded and its pool at work.
-SERVER_BYTES = 290_000_000
-LEAST_ROOM_BYTES = 100_000_000
+# For the ordinary photos that start while a large one is decoded.
+HEADROOM_BYTES = 40_000_000
+SIZES_IN_PAGES = Path("/proc/self/statm")
 
 _thread = threading.local()
 
@@ -25,17 +26,23 @@ def keep_to_share() -> None:
     _thread.has_share = True
 
 
-def claim(size: int) -> None:
+def claim(size: float) -> None:
     if size > SHARE_BYTES and getattr(_thread, "has_share", False):
         raise OverShareError
 
 
 def room_for_large_photo() -> int:
-    return max(LEAST_ROOM_BYTES, usable_memory() - SERVER_BYTES)
+    return max(SHARE_BYTES, usable_memory() - _resident() - HEADROOM_BYTES)
 
 
 def usable_memory(root: Path = Path("/")) -> int:
     if sys.platform == "win32":
         return sys.maxsize
     caps = limits_of("memory", ["memory.limit_in_bytes"], "memory.max", root)
-    return min([os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE"), *map(min, caps)])
+    return min([os.sysconf("SC_PHYS_PAGES") * mmap.PAGESIZE, *map(min, caps)])
+
+
+def _resident() -> int:
+    if not SIZES_IN_PAGES.exists():
+        return 0
+    return int(SIZES_IN_PAGES.read_text().split()[1]) * mmap.PAGESIZE

@@ -4,6 +4,7 @@ import sys
 import threading
 from contextlib import closing
 
+import psutil
 import pytest
 from PIL import Image
 
@@ -15,6 +16,7 @@ from tests.command import PATIENCE, eventually, saved
 from tests.photos import chelsea, encoded
 
 SMALL_HOST = 512 * 2**20
+BUSY_SERVER = 330_000_000
 DECODE_ALL = """
 import asyncio, pathlib, re, sys
 from core.photos import decode
@@ -43,7 +45,7 @@ def test_photos_at_the_limit_share_a_small_hosts_memory():
     ]
     command = [sys.executable, "-c", DECODE_ALL, *files, *files]
     growth = int(subprocess.run(command, capture_output=True, check=True).stdout)
-    assert growth < SMALL_HOST - memory.SERVER_BYTES
+    assert growth < SMALL_HOST - BUSY_SERVER
 
 
 def test_a_photo_that_would_not_fit_names_a_limit_that_does(monkeypatch):
@@ -52,7 +54,9 @@ def test_a_photo_that_would_not_fit_names_a_limit_that_does(monkeypatch):
 
     file = progressive(20)
     assert decode(file)
-    monkeypatch.setattr(memory, "usable_memory", lambda: 256 * 2**20)
+    monkeypatch.setattr(
+        memory, "usable_memory", lambda: psutil.Process().memory_info().rss + 140 * 10**6
+    )
     with pytest.raises(TooManyPixelsError) as raised:
         decode(file)
     assert decode(progressive(raised.value.limit // 10**6))
