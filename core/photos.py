@@ -102,7 +102,8 @@ def _plan(image: Image.Image, file: bytes, least_side: int) -> Reading:
         return plan_heic(image, file, least_side)
     if image.format == "AVIF":
         return plan_avif(image, file, least_side)
-    peak = PILLOW_BYTES_A_PIXEL * image.width * image.height * COPIES.get(str(image.format), 1)
+    each = 1.5 if image.mode in {"1", "L", "P"} else PILLOW_BYTES_A_PIXEL
+    peak = each * image.width * image.height * COPIES.get(str(image.format), 1)
     if peak > memory.SHARE_BYTES and can_stream(image):
         return plan_streaming(image, file, least_side)
     return Reading(partial(with_pillow, image, least_side), peak)

@@ -73,7 +73,7 @@ def test_a_containers_cap_is_found(tmp_path, groups, file):
 
 
 async def test_large_photos_take_turns_and_hold_up_no_ordinary_one():
-    large = encoded(Image.new("P", (4000, 3000)), "GIF")
+    large = encoded(Image.new("P", (6000, 4000)), "GIF")
     decoded, may_end = [], threading.Event()
 
     def hold(file):
