@@ -67,4 +67,6 @@ async def test_nothing_sent_or_stored_in_a_chat_has_exif(door):
     pictures += [file for name, file in exported.items() if name.endswith(".jpg")]
     assert len(pictures) == 6
     assert not any(opened(picture).getexif() for picture in pictures)
-    assert not any(b"SecretCamera" in file.read_bytes() for file in Path().glob("whichcat.sqlite3*"))
+    assert not any(
+        b"SecretCamera" in file.read_bytes() for file in Path().glob("whichcat.sqlite3*")
+    )
