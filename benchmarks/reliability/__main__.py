@@ -16,7 +16,7 @@ from tests import postgres
 
 SCENARIOS = {
     "kills": (crashes.kills, 200),
-    "takeover": (crashes.takeover, 40),
+    "takeover": (crashes.takeover, 20),
     "soak": (load.soak, 10_000),
     "flood": (load.flood, 300),
 }

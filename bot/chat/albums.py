@@ -1,6 +1,5 @@
 """Joins the parts of an album, which arrive one by one with nothing to mark the last."""
 
-import time
 from collections.abc import Sequence
 
 from sqlalchemy.ext.asyncio import AsyncConnection
@@ -12,10 +11,10 @@ from core.storage.inbox import Stored
 QUIET_SECONDS = 1.0
 
 
-def seconds_until_whole(parts: Sequence[Stored], listening_since: float) -> float:
+def seconds_until_whole(parts: Sequence[Stored], listening_since: float, now: float) -> float:
     """After a restart, the platform may still hold the rest."""
     last_arrival = max(listening_since, *(part.created_at for part in parts))
-    return last_arrival + QUIET_SECONDS - time.time()
+    return last_arrival + QUIET_SECONDS - now
 
 
 async def join(connection: AsyncConnection, album: str, stored: Sequence[Stored]) -> Message:

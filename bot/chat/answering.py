@@ -112,6 +112,8 @@ class Answerer:
         return found is not None
 
     async def _claim(self, job: Job, turn: Turn) -> Stored | _NotYet | None:
+        # While this waits for the database, an album's next part may be waiting behind it.
+        now = time.time()
         try:
             async with self._app.database.writing() as connection:
                 if not isinstance(stored := await self._next(connection, job), Stored):
@@ -121,7 +123,7 @@ class Answerer:
                 if stored.crashes and not turn.is_alone:
                     return _NotYet(needs_to_be_alone=True)
                 if not stored.is_understood:
-                    understood = await _understood(connection, job, stored, job.message)
+                    understood = await _understood(connection, job, stored, job.message, now)
                     if isinstance(understood, _NotYet):
                         return understood
                     job.message = understood
@@ -194,12 +196,12 @@ class Answerer:
 
 
 async def _understood(
-    connection: AsyncConnection, job: Job, stored: Stored, message: Message
+    connection: AsyncConnection, job: Job, stored: Stored, message: Message, now: float
 ) -> Message | _NotYet:
     if message.album:
         parts = await inbox.parts_of_album(connection, job.lane, message.album)
-        if (seconds := albums.seconds_until_whole(parts, job.listening_since)) > 0:
-            return _NotYet(seconds)
+        if (seconds := albums.seconds_until_whole(parts, job.listening_since, now)) > 0:
+            return _NotYet(min(seconds, albums.QUIET_SECONDS))
         message = await albums.join(connection, message.album, parts)
     message = await understand(connection, message, stored.created_at)
     if message.album and message.command:

@@ -115,18 +115,22 @@ class FakeTelegram:
         """Posts updates through a load balancer: a chat's in order, each until it gets a 200."""
         targets = itertools.cycle(urls)
 
-        async def post(update):
-            headers = {"X-Telegram-Bot-Api-Secret-Token": self.webhook["secret_token"]}
-            with suppress(aiohttp.ClientError):
-                async with session.post(next(targets), json=update, headers=headers) as response:
-                    if response.status == 200:
-                        self.updates.remove(update)
+        async def post_all_of(chat):
+            while own := [update for update in self.updates if _chat_of(update) == chat]:
+                headers = {"X-Telegram-Bot-Api-Secret-Token": self.webhook["secret_token"]}
+                with suppress(aiohttp.ClientError):
+                    async with session.post(next(targets), json=own[0], headers=headers) as answer:
+                        if answer.status == 200:
+                            self.updates.remove(own[0])
 
         async def keep_posting():
-            while True:
-                firsts = {_chat_of(update): update for update in reversed(self.updates)}
-                await asyncio.gather(*map(post, firsts.values() if self.webhook else []))
-                await asyncio.sleep(0.01)
+            queues = {}
+            async with asyncio.TaskGroup() as group:
+                while True:
+                    for chat in set(map(_chat_of, self.updates)):
+                        if chat not in queues or queues[chat].done():
+                            queues[chat] = group.create_task(post_all_of(chat))
+                    await asyncio.sleep(0.01)
 
         async with aiohttp.ClientSession() as session:
             posting = asyncio.create_task(keep_posting())
