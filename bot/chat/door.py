@@ -78,8 +78,7 @@ class Door:
             waiting = await inbox.waiting_by_gallery(connection)
             for message in (arrivals[digest] for digest in arrivals if digest in new):
                 (admitted if admit(waiting, message) else refused).append(message)
-            for message in admitted:
-                await inbox.add(connection, self.name, message.model_dump())
+            await inbox.add(connection, self.name, [message.model_dump() for message in admitted])
             for place in {message.place for message in admitted}:
                 await self._presence.announce(connection, Lane(self.name, place))
         return admitted, refused

@@ -102,7 +102,7 @@ class Inbox:
             if door and message.id and not await inbox.first_arrivals(connection, [digest]):
                 return False
             if admit(await inbox.waiting_by_gallery(connection), message):
-                job.row = await inbox.add(
+                job.row = await inbox.add_live(
                     connection, door, message.model_dump(), self._presence.name
                 )
         return True

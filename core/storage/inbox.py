@@ -4,7 +4,7 @@ import hashlib
 import json
 import time
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, fields
 from typing import Any
 
@@ -58,11 +58,15 @@ async def waiting_by_gallery(connection: AsyncConnection) -> Counter[str]:
     return Counter(dict(rows.all()))
 
 
-async def add(
-    connection: AsyncConnection, door: str | None, message: Json, live_in: str | None = None
+async def add(connection: AsyncConnection, door: str, messages: Sequence[Json]) -> None:
+    if messages:
+        await connection.execute(insert(inbox), [_row(door, message) for message in messages])
+
+
+async def add_live(
+    connection: AsyncConnection, door: str | None, message: Json, holder: str
 ) -> int:
-    row = {column: message[column] for column in ("place", "gallery", "sender", "album")}
-    row |= {"door": door, "message": message, "holder": live_in, "is_live": bool(live_in)}
+    row = _row(door, message) | {"holder": holder, "is_live": True}
     return int((await connection.execute(insert(inbox).returning(inbox.c.id), row)).scalar_one())
 
 
@@ -152,6 +156,11 @@ async def _release(connection: AsyncConnection, *only: ColumnElement[bool], **al
     await connection.execute(
         update(inbox).where(*only).values(holder=None, is_live=False, is_running=False, **also)
     )
+
+
+def _row(door: str | None, message: Json) -> Json:
+    row = {column: message[column] for column in ("place", "gallery", "sender", "album")}
+    return row | {"door": door, "message": message}
 
 
 def _is_open_to(holder: str) -> ColumnElement[bool]:

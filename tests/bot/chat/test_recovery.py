@@ -159,7 +159,7 @@ async def test_a_command_that_discord_would_not_let_be_answered_is_not_carried_o
     sent_at = time_snowflake(datetime.now(UTC) - timedelta(minutes=15))
     message = Message(id=sent_at, command="forget", argument="Tom", route=route, **owner)
     async with app.database.writing() as connection:
-        await add(connection, "discord:900:0", message.model_dump())
+        await add(connection, "discord:900:0", [message.model_dump()])
     async with connecting():
         await all_answered(app)
     assert await app.registry.cats("discord:5")
