@@ -88,11 +88,12 @@ async def memory(bench: Bench) -> list[Goal]:
         for name, file in largest.items():
             (text,) = await _replies(doors["Discord"], [(1, file)])
             rows.append([name, server.peak_megabytes, text.splitlines()[0]])
-        floods += await asyncio.gather(
+        ordinary, large = await asyncio.gather(
             flood(doors["Telegram"]), _replies(doors["Discord"], enumerate(largest.values(), 1))
         )
-        rows.append(["All of these at once, beside 25 chats", peak := server.peak_megabytes, ""])
-    for text in itertools.chain(*floods):
+        refused = f"{sum('over the limit' in text for text in large)} refused"
+        rows.append(["All at once, beside 25 chats", peak := server.peak_megabytes, refused])
+    for text in itertools.chain(*floods, ordinary):
         require_answer(text)
     print_table(["Both adapters, planning for 512 MiB", "Peak MB so far", "Result"], rows)
     return [
