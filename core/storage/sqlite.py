@@ -4,14 +4,15 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
-from typing import Any
 
-from sqlalchemy import URL, Column, Connection, event
+from sqlalchemy import URL, Column, Connection
 from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine, create_async_engine
 
 from core.errors import DatabaseUnavailableError, DiskFullError, StorageError
 from core.storage.backend import BUSY_SECONDS
+from core.storage.sqlite_driver import ThreadedConnection
 
 PRIMARY_CODE = 0xFF
 FAULTS: dict[int, type[StorageError]] = {
@@ -41,13 +42,13 @@ class SqliteFile:
         self.path.parent.mkdir(parents=True, exist_ok=True)
         if not self.path.exists():
             self.path.touch(mode=0o600)
-        engine = create_async_engine(
+        return create_async_engine(
             URL.create("sqlite+aiosqlite", database=str(self.path)),
-            connect_args={"timeout": BUSY_SECONDS, "isolation_level": None},
+            async_creator=partial(ThreadedConnection, partial(_connect, self.path.absolute())),
+            # A connection forgets its cached pages whenever another has written.
+            pool_use_lifo=True,
             hide_parameters=True,
         )
-        event.listen(engine.sync_engine, "connect", _set_up_connection)
-        return engine
 
     async def begin_reading(self, connection: AsyncConnection) -> None:
         await connection.exec_driver_sql("BEGIN")
@@ -88,7 +89,9 @@ class SqliteFile:
         return FAULTS.get(code & PRIMARY_CODE)
 
 
-def _set_up_connection(connection: Any, _record: object) -> None:
-    connection.cursor().execute("PRAGMA foreign_keys = ON")
+def _connect(path: Path) -> sqlite3.Connection:
+    connection = sqlite3.connect(path, BUSY_SECONDS, isolation_level=None, check_same_thread=False)
+    connection.execute("PRAGMA foreign_keys = ON")
     # Or a deleted photo would stay in the file's free pages.
-    connection.cursor().execute("PRAGMA secure_delete = ON")
+    connection.execute("PRAGMA secure_delete = ON")
+    return connection

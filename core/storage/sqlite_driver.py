@@ -1,0 +1,90 @@
+"""aiosqlite with one trip to its thread for a statement.
+
+Its own cursor makes four: to open, execute, fetch and close. Each costs more than a usual query.
+"""
+
+import sqlite3
+from collections import deque
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, Self
+
+import aiosqlite
+
+# Few, because the rows of a streamed query can hold pictures.
+ROWS_READ_AHEAD = 32
+
+
+class ThreadedConnection(aiosqlite.Connection):
+    def __init__(self, connect: Callable[[], sqlite3.Connection]) -> None:
+        super().__init__(connect, ROWS_READ_AHEAD)
+        # As SQLAlchemy does for its own, so that one left open cannot keep the process alive.
+        self._thread.daemon = True
+
+    def cursor(self) -> "_Cursor":  # type: ignore[override]
+        return _Cursor(self._conn, self._execute)
+
+    async def rollback(self) -> None:
+        """The pool asks for this after every commit too."""
+        if self.in_transaction:
+            await super().rollback()
+
+
+class _Cursor:
+    """What SQLAlchemy's adapter asks of a cursor."""
+
+    def __init__(self, connection: sqlite3.Connection, in_thread: Callable[..., Any]) -> None:
+        self._cursor = connection.cursor()
+        self._in_thread = in_thread
+        self._rows: deque[Any] = deque()
+        self._is_running = False
+        """SQLite lets go of a statement's locks once its last row is read."""
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    @property
+    def description(self) -> Any:
+        return self._cursor.description
+
+    @property
+    def rowcount(self) -> int:
+        return self._cursor.rowcount
+
+    @property
+    def lastrowid(self) -> int | None:
+        return self._cursor.lastrowid
+
+    async def execute(self, statement: str, parameters: Sequence[Any] = ()) -> None:
+        self._rows.clear()
+        await self._read(lambda: self._cursor.execute(statement, parameters), ROWS_READ_AHEAD)
+
+    async def executemany(self, statement: str, parameters: Iterable[Sequence[Any]]) -> None:
+        await self._in_thread(self._cursor.executemany, statement, parameters)
+
+    async def fetchone(self) -> Any:
+        return next(iter(await self.fetchmany(1)), None)
+
+    async def fetchmany(self, size: int | None = None) -> list[Any]:
+        size = size or self._cursor.arraysize
+        if self._is_running and len(self._rows) < size:
+            await self._read(lambda: self._cursor, size - len(self._rows))
+        return [self._rows.popleft() for _ in range(min(size, len(self._rows)))]
+
+    async def fetchall(self) -> list[Any]:
+        rows, self._rows = list(self._rows), deque()
+        if self._is_running:
+            rows += await self._in_thread(self._cursor.fetchall)
+            self._is_running = False
+        return rows
+
+    async def close(self) -> None:
+        if self._is_running:
+            await self._in_thread(self._cursor.close)
+            self._is_running = False
+
+    async def _read(self, source: Callable[[], sqlite3.Cursor], most: int) -> None:
+        # Set first, since the thread goes on when the caller is cancelled.
+        self._is_running = True
+        rows = await self._in_thread(lambda: source().fetchmany(most))
+        self._rows += rows
+        self._is_running = len(rows) == most
