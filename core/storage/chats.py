@@ -3,7 +3,7 @@
 import time
 from dataclasses import asdict, dataclass
 
-from sqlalchemy import delete, insert, select, update
+from sqlalchemy import bindparam, delete, insert, select, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from core.storage.galleries import HAS_PHOTOS, find_gallery, mark_changed
@@ -17,6 +17,13 @@ from core.storage.tables import (
     heads,
     questions,
     sightings,
+)
+
+_KEY_AFTER_MOVE = select(galleries.c.key).where(galleries.c.former_key == bindparam("chat"))
+_MARK_PRESENT = (
+    update(galleries)
+    .where(galleries.c.key == bindparam("chat"), galleries.c.left_at.is_not(None))
+    .values(left_at=None)
 )
 
 
@@ -42,7 +49,7 @@ async def take_in(connection: AsyncConnection, chat: Chat) -> str:
 
 async def current_key(connection: AsyncConnection, key: str) -> str:
     """Messages from before a move can still be waiting, and their buttons can still be pressed."""
-    moved = await connection.scalar(select(galleries.c.key).where(galleries.c.former_key == key))
+    moved = await connection.scalar(_KEY_AFTER_MOVE, {"chat": key})
     return str(moved or key)
 
 
@@ -53,11 +60,7 @@ async def mark_left(connection: AsyncConnection, key: str) -> None:
 
 
 async def mark_present(connection: AsyncConnection, key: str) -> None:
-    await connection.execute(
-        update(galleries)
-        .where(galleries.c.key == key, galleries.c.left_at.is_not(None))
-        .values(left_at=None)
-    )
+    await connection.execute(_MARK_PRESENT, {"chat": key})
 
 
 async def move_gallery(connection: AsyncConnection, old_key: str, new_key: str) -> None:

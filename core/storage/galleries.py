@@ -4,8 +4,9 @@ import hashlib
 import time
 from collections.abc import Collection
 from dataclasses import dataclass
+from typing import Any
 
-from sqlalchemy import ColumnElement, case, func, insert, select, update
+from sqlalchemy import ColumnElement, Select, bindparam, case, func, insert, select, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from core.errors import GoneError
@@ -19,6 +20,27 @@ IS_PRESENT = IS_REGISTERED & ~cats.c.is_archived
 PHOTO_COUNT = select(func.count()).where(heads.c.cat_id == cats.c.id).label("photos")
 HAS_PHOTOS = select(heads.c.picture_id).where(heads.c.cat_id == cats.c.id).exists()
 OLDEST_FIRST = heads.c.created_at, heads.c.picture_id
+
+# Each photo runs these, and building a statement takes longer than running it.
+_IS_WANTED = galleries.c.key == bindparam("gallery")
+_FIND = select(galleries.c.id).where(_IS_WANTED)
+GALLERY_ID = _FIND.scalar_subquery()
+"""Of the key in the parameter `gallery`."""
+_VERSION = select(galleries.c.id, galleries.c.revision).where(_IS_WANTED)
+_CATS = (
+    select(cats.c.id, cats.c.name, PHOTO_COUNT, cats.c.registered_by, cats.c.is_archived)
+    .where(cats.c.gallery_id == GALLERY_ID, IS_REGISTERED)
+    .order_by(cats.c.name_key)
+)
+_CAT_BY_NAME = _CATS.where(cats.c.name_key == bindparam("name_key"))
+_HEADS = (
+    select(heads.c.picture_id, heads.c.digest, heads.c.cat_id, cats.c.name)
+    .select_from(heads.outerjoin(cats))
+    .where(heads.c.gallery_id == GALLERY_ID)
+)
+_HEADS_BY_ID = _HEADS.where(heads.c.picture_id.in_(bindparam("ids")))
+_HEAD_BY_DIGEST = _HEADS.where(heads.c.digest == bindparam("digest"))
+_ADD_HEAD = insert(heads)
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,9 +73,7 @@ def in_gallery(column: ColumnElement[int], key: str) -> ColumnElement[bool]:
 
 
 async def find_gallery(connection: AsyncConnection, key: str) -> int | None:
-    found: int | None = await connection.scalar(
-        select(galleries.c.id).where(galleries.c.key == key)
-    )
+    found: int | None = await connection.scalar(_FIND, {"gallery": key})
     return found
 
 
@@ -66,8 +86,7 @@ async def ensure_gallery(connection: AsyncConnection, key: str) -> int:
 
 async def version_of(connection: AsyncConnection, key: str) -> tuple[int, int]:
     """The gallery's id and revision, which together change with every change to its cats."""
-    query = select(galleries.c.id, galleries.c.revision).where(galleries.c.key == key)
-    row = (await connection.execute(query)).first()
+    row = (await connection.execute(_VERSION, {"gallery": key})).first()
     return (row.id, row.revision) if row else (0, 0)
 
 
@@ -89,13 +108,12 @@ async def mark_changed(
 
 async def list_cats(connection: AsyncConnection, key: str, *only: ColumnElement[bool]) -> list[Cat]:
     """Archived ones too."""
-    query = select(cats.c.id, cats.c.name, PHOTO_COUNT, cats.c.registered_by, cats.c.is_archived)
-    query = query.where(in_gallery(cats.c.gallery_id, key), IS_REGISTERED, *only)
-    return [Cat(*row) for row in await connection.execute(query.order_by(cats.c.name_key))]
+    return [Cat(*row) for row in await connection.execute(_CATS.where(*only), {"gallery": key})]
 
 
 async def find_cat(connection: AsyncConnection, key: str, name: str) -> Cat | None:
-    return next(iter(await list_cats(connection, key, cats.c.name_key == name_key(name))), None)
+    found = await connection.execute(_CAT_BY_NAME, {"gallery": key, "name_key": name_key(name)})
+    return next((Cat(*row) for row in found), None)
 
 
 async def get_cat(connection: AsyncConnection, key: str, cat_id: int) -> Cat:
@@ -189,11 +207,12 @@ async def get_head(connection: AsyncConnection, key: str, head_id: int) -> Store
 async def find_heads(
     connection: AsyncConnection, key: str, head_ids: Collection[int]
 ) -> list[StoredHead]:
-    return await _heads(connection, key, heads.c.picture_id.in_(head_ids))
+    return await _heads(connection, _HEADS_BY_ID, gallery=key, ids=list(head_ids))
 
 
 async def find_portrait(connection: AsyncConnection, key: str, jpeg: bytes) -> StoredHead | None:
-    return next(iter(await _heads(connection, key, heads.c.digest == _digest(jpeg))), None)
+    found = await _heads(connection, _HEAD_BY_DIGEST, gallery=key, digest=_digest(jpeg))
+    return next(iter(found), None)
 
 
 async def keep_head(
@@ -219,19 +238,14 @@ async def keep_head(
         "added_by": sender,
         "created_at": created_at or time.time(),
     }
-    await connection.execute(insert(heads), row)
+    await connection.execute(_ADD_HEAD, row)
     return head
 
 
 async def _heads(
-    connection: AsyncConnection, key: str, condition: ColumnElement[bool]
+    connection: AsyncConnection, query: Select[*tuple[Any, ...]], **parameters: object
 ) -> list[StoredHead]:
-    query = (
-        select(heads.c.picture_id, heads.c.digest, heads.c.cat_id, cats.c.name)
-        .select_from(heads.outerjoin(cats))
-        .where(in_gallery(heads.c.gallery_id, key), condition)
-    )
-    return [StoredHead(*row) for row in await connection.execute(query)]
+    return [StoredHead(*row) for row in await connection.execute(query, parameters)]
 
 
 def _digest(jpeg: bytes) -> str:

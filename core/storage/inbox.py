@@ -5,10 +5,10 @@ import json
 import time
 from collections import Counter
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import asdict, dataclass, fields
 from typing import Any
 
-from sqlalchemy import ColumnElement, case, delete, func, insert, select, update
+from sqlalchemy import ColumnElement, Select, bindparam, case, delete, func, insert, select, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from core import limits
@@ -41,68 +41,80 @@ class Stored:
     created_at: float
 
 
+# Each message runs these, and building a statement takes longer than running it.
+_KNOWN = select(arrivals.c.digest).where(arrivals.c.digest.in_(bindparam("digests")))
+_ADD_ARRIVAL = insert(arrivals)
+_WAITING = select(inbox.c.gallery, func.count()).group_by(inbox.c.gallery)
+_ADD = insert(inbox)
+_ADD_ONE = _ADD.returning(inbox.c.id)
+_STORED = select(*(inbox.c[field.name] for field in fields(Stored))).order_by(inbox.c.id)
+_IN_LANE = _STORED.where(
+    inbox.c.door.is_not_distinct_from(bindparam("door")), inbox.c.place == bindparam("place")
+)
+_FIRST_IN_LANE = _IN_LANE.limit(1)
+_UPDATE = update(inbox).where(inbox.c.id == bindparam("row"))
+_REMOVE = delete(inbox).where(inbox.c.id.in_(bindparam("rows")))
+_REMOVE_OWN = _REMOVE.where(inbox.c.holder.is_(None) | (inbox.c.holder == bindparam("holder")))
+
+
 def digest_of(arrival: object) -> str:
     return hashlib.sha256(json.dumps(arrival, sort_keys=True).encode()).hexdigest()
 
 
 async def first_arrivals(connection: AsyncConnection, digests: Collection[str]) -> set[str]:
     """Notes them all, and gives those that were not known."""
-    known = select(arrivals.c.digest).where(arrivals.c.digest.in_(digests))
-    if new := set(digests) - set(await connection.scalars(known)):
-        await connection.execute(insert(arrivals), [{"digest": digest} for digest in new])
+    if new := set(digests) - set(await connection.scalars(_KNOWN, {"digests": list(digests)})):
+        await connection.execute(_ADD_ARRIVAL, [{"digest": digest} for digest in new])
     return new
 
 
 async def waiting_by_gallery(connection: AsyncConnection) -> Counter[str]:
-    rows = await connection.execute(select(inbox.c.gallery, func.count()).group_by(inbox.c.gallery))
+    rows = await connection.execute(_WAITING)
     return Counter(dict(rows.all()))
 
 
 async def add(connection: AsyncConnection, door: str, messages: Sequence[Json]) -> None:
     if messages:
-        await connection.execute(insert(inbox), [_row(door, message) for message in messages])
+        await connection.execute(_ADD, [_row(door, message) for message in messages])
 
 
 async def add_live(
     connection: AsyncConnection, door: str | None, message: Json, holder: str
 ) -> int:
     row = _row(door, message) | {"holder": holder, "is_live": True}
-    return int((await connection.execute(insert(inbox).returning(inbox.c.id), row)).scalar_one())
+    return int((await connection.execute(_ADD_ONE, row)).scalar_one())
 
 
 async def find(connection: AsyncConnection, row: int) -> Stored | None:
-    return next(iter(await _stored(connection, inbox.c.id == row)), None)
+    return next(iter(await _stored(connection, _STORED.where(inbox.c.id == row))), None)
 
 
 async def first_in(connection: AsyncConnection, lane: Lane) -> Stored | None:
-    return next(iter(await _stored(connection, *_in(lane), most=1)), None)
+    return next(iter(await _stored(connection, _FIRST_IN_LANE, **asdict(lane))), None)
 
 
 async def parts_of_album(connection: AsyncConnection, lane: Lane, album: str) -> list[Stored]:
-    return await _stored(connection, *_in(lane), inbox.c.album == album)
+    return await _stored(connection, _IN_LANE.where(inbox.c.album == album), **asdict(lane))
 
 
 async def start(connection: AsyncConnection, row: int, holder: str, understood: Json) -> None:
-    await connection.execute(
-        update(inbox)
-        .where(inbox.c.id == row)
-        .values(
-            holder=holder,
-            message=understood,
-            gallery=understood["gallery"],
-            is_understood=True,
-            is_running=True,
-        )
-    )
+    values = {
+        "holder": holder,
+        "message": understood,
+        "gallery": understood["gallery"],
+        "is_understood": True,
+        "is_running": True,
+    }
+    await connection.execute(_UPDATE, {"row": row} | values)
 
 
 async def remove(connection: AsyncConnection, rows: Collection[int]) -> None:
-    await connection.execute(delete(inbox).where(inbox.c.id.in_(rows)))
+    await connection.execute(_REMOVE, {"rows": list(rows)})
 
 
 async def remove_own(connection: AsyncConnection, rows: Collection[int], holder: str) -> None:
     """Leaves those that another process has taken over."""
-    await connection.execute(delete(inbox).where(inbox.c.id.in_(rows), _is_open_to(holder)))
+    await connection.execute(_REMOVE_OWN, {"rows": list(rows), "holder": holder})
 
 
 async def unattended_lanes(connection: AsyncConnection, doors: Collection[str]) -> list[Lane]:
@@ -163,18 +175,7 @@ def _row(door: str | None, message: Json) -> Json:
     return row | {"door": door, "message": message}
 
 
-def _is_open_to(holder: str) -> ColumnElement[bool]:
-    return inbox.c.holder.is_(None) | (inbox.c.holder == holder)
-
-
-def _in(lane: Lane) -> tuple[ColumnElement[bool], ...]:
-    return inbox.c.door == lane.door, inbox.c.place == lane.place
-
-
 async def _stored(
-    connection: AsyncConnection, *only: ColumnElement[bool], most: int | None = None
+    connection: AsyncConnection, query: Select[*tuple[Any, ...]], **parameters: object
 ) -> list[Stored]:
-    query = select(*(inbox.c[field.name] for field in fields(Stored))).where(*only)
-    return [
-        Stored(*row) for row in await connection.execute(query.order_by(inbox.c.id).limit(most))
-    ]
+    return [Stored(*row) for row in await connection.execute(query, parameters)]

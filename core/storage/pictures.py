@@ -1,11 +1,11 @@
 """Queries on stored portraits and their vectors."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Any, Literal
 
 import numpy as np
-from sqlalchemy import ColumnElement, Select, and_, delete, insert, literal, select
+from sqlalchemy import ColumnElement, Select, and_, bindparam, delete, insert, literal, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from core.storage.columns import among
@@ -13,6 +13,14 @@ from core.storage.tables import pictures, vectors
 from models.runtime import Floats
 
 STORED_FLOAT = np.dtype("<f4")
+
+_ADD_JPEG = insert(pictures).returning(pictures.c.id)
+_ADD_VECTOR = insert(vectors)
+_VECTORS = select(vectors.c.picture_id, vectors.c.numbers).where(
+    vectors.c.picture_id.in_(bindparam("pictures")),
+    vectors.c.purpose == bindparam("purpose"),
+    vectors.c.model == bindparam("model"),
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,11 +42,16 @@ def as_vector(numbers: bytes) -> Floats:
     return np.frombuffer(numbers, STORED_FLOAT)
 
 
+def _as_numbers(vector: Floats) -> bytes:
+    return vector.astype(STORED_FLOAT).tobytes()
+
+
 async def add_picture(
     connection: AsyncConnection, jpeg: bytes, space: Space, vector: Floats
 ) -> int:
     picture_id = await _add_jpeg(connection, jpeg)
-    await add_vectors(connection, space, {picture_id: vector})
+    row = {"picture_id": picture_id, "numbers": _as_numbers(vector)}
+    await connection.execute(_ADD_VECTOR, row | asdict(space))
     return picture_id
 
 
@@ -47,12 +60,12 @@ async def copy_picture(source: AsyncConnection, target: AsyncConnection, picture
     copy_id = await _add_jpeg(target, (await load_jpegs(source, [picture_id]))[picture_id])
     rows = await source.execute(select(vectors).where(vectors.c.picture_id == picture_id))
     for row in rows.mappings():
-        await target.execute(insert(vectors), {**row, "picture_id": copy_id})
+        await target.execute(_ADD_VECTOR, {**row, "picture_id": copy_id})
     return copy_id
 
 
 async def _add_jpeg(connection: AsyncConnection, jpeg: bytes) -> int:
-    added = await connection.execute(insert(pictures).returning(pictures.c.id), {"jpeg": jpeg})
+    added = await connection.execute(_ADD_JPEG, {"jpeg": jpeg})
     return int(added.scalar_one())
 
 
@@ -61,7 +74,7 @@ async def add_vectors(
 ) -> None:
     """Skips pictures that another writer has deleted or embedded meanwhile."""
     for picture_id, vector in found.items():
-        values = space.purpose, space.model, vector.astype(STORED_FLOAT).tobytes()
+        values = space.purpose, space.model, _as_numbers(vector)
         row = select(pictures.c.id, *map(literal, values)).where(
             pictures.c.id == picture_id,
             ~select(vectors.c.picture_id).where(space.vector_of(pictures.c.id)).exists(),
@@ -78,12 +91,8 @@ async def load_vectors(
     connection: AsyncConnection, space: Space, picture_ids: Sequence[int]
 ) -> dict[int, Floats]:
     """In the order given, without those that are not embedded yet."""
-    rows = await connection.execute(
-        select(pictures.c.id, vectors.c.numbers)
-        .select_from(pictures.join(vectors, space.vector_of(pictures.c.id)))
-        .where(pictures.c.id.in_(picture_ids))
-    )
-    found = {row.id: as_vector(row.numbers) for row in rows}
+    rows = await connection.execute(_VECTORS, {"pictures": list(picture_ids)} | asdict(space))
+    found = {picture_id: as_vector(numbers) for picture_id, numbers in rows}
     return {picture_id: found[picture_id] for picture_id in picture_ids if picture_id in found}
 
 

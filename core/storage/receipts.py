@@ -9,10 +9,15 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
 
-from sqlalchemy import ColumnElement, delete, select, update
+from sqlalchemy import bindparam, delete, select, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from core.storage.inbox_tables import album_commands, inbox
+
+_IS_ITS_ROW = inbox.c.id == bindparam("row")
+_IS_THIS_TRY = (inbox.c.holder == bindparam("held_by")) & (inbox.c.crashes == bindparam("tries"))
+_CHECK = select(_IS_THIS_TRY).where(_IS_ITS_ROW)
+_NOTE = update(inbox).where(_IS_ITS_ROW, _IS_THIS_TRY)
 
 
 @dataclass
@@ -33,9 +38,8 @@ class Receipt:
     is_open: bool = True
 
     @property
-    def is_held(self) -> ColumnElement[bool]:
-        is_this_try = (inbox.c.holder == self.holder) & (inbox.c.crashes == self.crashes)
-        return (inbox.c.id == self.row) & is_this_try
+    def parameters(self) -> dict[str, object]:
+        return {"row": self.row, "held_by": self.holder, "tries": self.crashes}
 
 
 _current: ContextVar[Receipt | None] = ContextVar("receipt", default=None)
@@ -54,15 +58,14 @@ def writing_for(receipt: Receipt) -> Iterator[None]:
 
 async def require_held(connection: AsyncConnection) -> None:
     if receipt := _open():
-        query = select(receipt.is_held).where(inbox.c.id == receipt.row)
-        found = (await connection.execute(query)).first()
+        found = (await connection.execute(_CHECK, receipt.parameters)).first()
         if not found or not found[0]:
             raise WithdrawnError(is_deleted=not found)
 
 
 async def note_change(connection: AsyncConnection, change_id: int | None) -> None:
     if receipt := _open():
-        await connection.execute(update(inbox).where(receipt.is_held).values(change_id=change_id))
+        await connection.execute(_NOTE.values(change_id=change_id), receipt.parameters)
 
 
 async def erase_messages(connection: AsyncConnection, key: str, sender: str | None = None) -> None:
@@ -74,7 +77,7 @@ async def erase_messages(connection: AsyncConnection, key: str, sender: str | No
         if table is inbox and (receipt := _open()):
             is_earlier = (inbox.c.id < receipt.row) | inbox.c.is_understood
             query = query.where(inbox.c.id != receipt.row, is_earlier)
-            await connection.execute(update(inbox).where(receipt.is_held).values(has_erased=True))
+            await connection.execute(_NOTE.values(has_erased=True), receipt.parameters)
             receipt.has_erased = True
         await connection.execute(query)
 

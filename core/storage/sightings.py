@@ -4,13 +4,33 @@ import time
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from sqlalchemy import and_, func, insert, select, update
+from sqlalchemy import and_, bindparam, func, insert, select, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from core.storage.galleries import IS_PRESENT, IS_REGISTERED, ensure_gallery, in_gallery
+from core.storage.galleries import GALLERY_ID, IS_PRESENT, IS_REGISTERED, in_gallery
 from core.storage.tables import cats, heads, sightings
 
 IS_COUNTED = select(cats.c.id).where(cats.c.id == sightings.c.cat_id, IS_REGISTERED).exists()
+
+_SIGHTING = sightings.c.id, sightings.c.seen_at, sightings.c.cat_id, sightings.c.denied_cat_id
+_KEEP = (
+    update(sightings)
+    .where(sightings.c.gallery_id == GALLERY_ID, sightings.c.digest == bindparam("head"))
+    .returning(*_SIGHTING)
+)
+_ADD = insert(sightings).values(gallery_id=GALLERY_ID).returning(*_SIGHTING)
+_COUNT = update(sightings).where(sightings.c.id == bindparam("sighting"), ~IS_COUNTED)
+_SAME_HEAD = and_(
+    heads.c.gallery_id == sightings.c.gallery_id, heads.c.digest == sightings.c.digest
+)
+_UNNAMED = (
+    select(heads.c.picture_id, sightings.c.seen_at)
+    .select_from(sightings.join(heads, _SAME_HEAD))
+    .where(sightings.c.gallery_id == GALLERY_ID)
+    .where(sightings.c.cat_id.is_(None), heads.c.cat_id.is_(None))
+    .order_by(sightings.c.seen_at.desc())
+    .limit(bindparam("most"))
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,19 +49,12 @@ class LastSeen:
 
 
 async def note(connection: AsyncConnection, key: str, digest: str, seen_at: float) -> Sighting:
-    """A head that is asked about again keeps its first date."""
-    columns = sightings.c.id, sightings.c.seen_at, sightings.c.cat_id, sightings.c.denied_cat_id
-    gallery_id = await ensure_gallery(connection, key)
-    known = await connection.execute(
-        update(sightings)
-        .where(sightings.c.gallery_id == gallery_id, sightings.c.digest == digest)
-        .values(kept_at=time.time())
-        .returning(*columns)
-    )
-    if row := known.first():
+    """For a head that the gallery keeps. One that is asked about again keeps its first date."""
+    again = {"gallery": key, "head": digest, "kept_at": time.time()}
+    if row := (await connection.execute(_KEEP, again)).first():
         return Sighting(*row)
-    new = {"gallery_id": gallery_id, "digest": digest, "seen_at": seen_at}
-    return Sighting(*(await connection.execute(insert(sightings).returning(*columns), new)).one())
+    new = {"gallery": key, "digest": digest, "seen_at": seen_at}
+    return Sighting(*(await connection.execute(_ADD, new)).one())
 
 
 async def add_missing(
@@ -59,24 +72,12 @@ async def add_missing(
 
 async def count_match(connection: AsyncConnection, sighting: Sighting, cat_id: int) -> None:
     """Unless it counts for a cat already."""
-    await connection.execute(
-        update(sightings).where(sightings.c.id == sighting.id, ~IS_COUNTED).values(cat_id=cat_id)
-    )
+    await connection.execute(_COUNT, {"sighting": sighting.id, "cat_id": cat_id})
 
 
 async def unnamed_heads(connection: AsyncConnection, key: str, most: int) -> dict[int, float]:
     """The newest heads that were asked about and never named, with their dates."""
-    same_head = and_(
-        heads.c.gallery_id == sightings.c.gallery_id, heads.c.digest == sightings.c.digest
-    )
-    query = (
-        select(heads.c.picture_id, sightings.c.seen_at)
-        .select_from(sightings.join(heads, same_head))
-        .where(in_gallery(sightings.c.gallery_id, key))
-        .where(sightings.c.cat_id.is_(None), heads.c.cat_id.is_(None))
-        .order_by(sightings.c.seen_at.desc())
-    )
-    return {row.picture_id: row.seen_at for row in await connection.execute(query.limit(most))}
+    return dict((await connection.execute(_UNNAMED, {"gallery": key, "most": most})).all())
 
 
 async def last_seen(connection: AsyncConnection, key: str) -> list[LastSeen]:

@@ -1,0 +1,54 @@
+"""Rows arrive whole however they are read, and a reader that stops early holds nothing."""
+
+import pytest
+from sqlalchemy import select
+
+from core.storage import conversations
+from core.storage.database import open_database
+from core.storage.galleries import ensure_gallery
+from core.storage.sqlite import SqliteFile
+from core.storage.sqlite_driver import ROWS_READ_AHEAD
+from core.storage.tables import buttons
+from tests.database import on_both_databases
+
+IDS = select(buttons.c.id).order_by(buttons.c.id)
+
+
+@pytest.fixture
+async def database(tmp_path):
+    async with open_database(SqliteFile(tmp_path / "cats.sqlite3")) as opened:
+        yield opened
+
+
+async def add_buttons(database, actions):
+    async with database.writing() as connection:
+        return await conversations.add_buttons(connection, "home", actions)
+
+
+@pytest.mark.parametrize("rows", [1, ROWS_READ_AHEAD, ROWS_READ_AHEAD + 1, 5 * ROWS_READ_AHEAD])
+async def test_every_row_arrives_once(database, rows):
+    ids = sorted(await add_buttons(database, [{}] * rows))
+    async with database.reading() as connection:
+        assert list(await connection.scalars(IDS)) == ids
+        assert [row async for row in await connection.stream_scalars(IDS)] == ids
+    assert len(set(ids)) == rows
+
+
+async def test_a_stream_that_is_closed_early_leaves_the_log_free(database):
+    await add_buttons(database, [{}] * 5 * ROWS_READ_AHEAD)
+    async with database.reading() as connection, connection.stream(IDS) as rows:
+        await rows.fetchone()
+    async with database.erasing() as connection:
+        await ensure_gallery(connection, "other")
+    assert not database.backend.path.with_name("cats.sqlite3-wal").stat().st_size
+
+
+@on_both_databases
+async def test_each_button_gets_its_own_action(app):
+    actions = [{"z": 1, "a": [2, 3]}, {"name": "Mürr"}, {"z": 1, "a": [2, 3]}, {"cat": None}]
+    ids = await add_buttons(app.database, actions)
+    async with app.database.reading() as connection:
+        assert [
+            await conversations.button_action(connection, "home", id_) for id_ in ids
+        ] == actions
+    assert len(set(ids)) == len(actions)
