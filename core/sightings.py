@@ -15,10 +15,12 @@ from core.storage.galleries import Cat, StoredHead
 from core.storage.sightings import LastSeen, Sighting
 from core.vision import Vision
 from core.vote import Candidate, Decision, Roster, Verdict
+from models.metric import Points
 from models.portraits import portrait_of
 from models.runtime import Floats
 
 STRANGERS_COMPARED = 200
+STRANGERS_IN_VOTE = 12
 MOST_EARLIER_PHOTOS = 4
 
 
@@ -73,15 +75,26 @@ class Sightings:
         async with self._database.reading() as connection:
             dates = await sightings.unnamed_heads(connection, gallery, STRANGERS_COMPARED)
         # The heads of one photo share their date, and are different cats.
-        others = await self._embeddings.of([head for head in dates if dates[head] != seen.seen_at])
+        earlier = [head for head in dates if dates[head] != seen.seen_at]
+        if not earlier or not (others := await self._embeddings.of(earlier)):
+            return ()
         return await self._embeddings.worker.run(self._same_cat, seen.cat.vector, others)
 
     def _same_cat(self, vector: Floats, others: dict[int, Floats]) -> tuple[int, ...]:
-        """Each other head is put to the vote as a cat with one photo."""
+        """Each other head is put to the vote as a cat with one photo.
+
+        Placing a head is slow, so only the closest can pass. The rest still tighten the vote.
+        """
         rules, heads = self._vision.rules, list(others)
-        points = self._vision.metric.place(np.stack([vector, *others.values()]))
+        vectors = np.stack(list(others.values()))
+        by_likeness = np.argsort(-np.vecdot(vectors, vector), kind="stable")
+        closest = np.sort(by_likeness[:STRANGERS_IN_VOTE])
+        points = self._vision.metric.place(np.vstack([vector, vectors[closest]]))
         rows = distinct_rows(points.vectors, rules.near_copy)[1:]
-        roster = Roster({str(heads[row - 1]): points[[row]] for row in rows}, rules)
+        voters = {str(heads[closest[row - 1]]): points[[row]] for row in rows}
+        out_of_reach = Points(points.vectors[:1], np.full(1, np.inf, np.float32))
+        rest = {str(heads[row]): out_of_reach for row in by_likeness[STRANGERS_IN_VOTE:]}
+        roster = Roster(voters | rest, rules)
         (decision,) = roster.decide_each(points[:1])
         same = [int(candidate.name) for candidate in decision.candidates if candidate.passes]
         return tuple(same[:MOST_EARLIER_PHOTOS])

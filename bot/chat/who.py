@@ -1,7 +1,10 @@
 """Answers photos with the names of their cats."""
 
+import asyncio
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 from bot.chat.actions import ShowFace
 from bot.chat.cats import sheet_of
@@ -16,7 +19,7 @@ from core.naming import Answer, Face
 from core.sightings import Seen
 from core.transfer.sources import is_zip
 from core.vote import Decision, Verdict
-from models.heads import Species
+from models.heads import Box, Species
 
 MOST_BUTTONS = 12
 MOST_RETURNING = 3
@@ -84,15 +87,29 @@ async def _look(exchange: Exchange, photo: PhotoSource, found: _Findings) -> str
         answer = await app.naming.who(exchange.gallery, file)
     except PhotoError as error:
         return explain(error)
-    if not (seen := await app.sightings.record(exchange.gallery, answer, exchange.message.sender)):
+    if not (boxes := _boxes(face for face in answer.faces if face.cat)):
         return _why_no_cat(answer)
+    recording = app.sightings.record(exchange.gallery, answer, exchange.message.sender)
+    if len(exchange.message.photos) > 1:
+        seen = await recording
+    else:
+        draw = partial(drawing.boxed, answer.photo.pixels)
+        drawn = asyncio.create_task(app.worker.run(draw, boxes))
+        try:
+            seen, found.boxed = await recording, await drawn
+        finally:
+            drawn.cancel()
+        # What a person has said of this very photo overrules the vote.
+        if (corrected := _boxes(each.face for each in seen)) != boxes:
+            found.boxed = await app.worker.run(draw, corrected)
     found.seen += seen
     found.is_gallery_empty = answer.is_gallery_empty
     found.is_crowded |= bool(answer.faces_left_out) and len(seen) == limits.HEADS_IN_PHOTO
-    if len(exchange.message.photos) == 1:
-        boxes = [(each.face.head.box, each.face.decision.verdict) for each in seen]
-        found.boxed = await app.worker.run(drawing.boxed, answer.photo.pixels, boxes)
     return None
+
+
+def _boxes(faces: Iterable[Face]) -> list[tuple[Box, Verdict]]:
+    return [(face.head.box, face.decision.verdict) for face in faces]
 
 
 async def _name_cats(

@@ -2,6 +2,8 @@
 
 from bot.chat import corrections, who
 from core import limits
+from core.sightings import STRANGERS_IN_VOTE
+from tests.database import kept_heads
 from tests.photos import cat_photos, chelsea, opened, side_by_side
 
 
@@ -75,6 +77,17 @@ async def test_a_returning_stranger_is_registered_with_its_earlier_photos(door, 
     await door.type_into(again, "New cat with both photos", "Chelsea")
     assert await door.cats() == {"Chelsea": 2}
     assert await sightings(door) == ["• Chelsea: just now (2 sightings)"]
+
+
+async def test_a_stranger_is_found_again_among_many(app, force):
+    async def record(photo):
+        (seen,) = await app.sightings.record("home", await app.naming.who("home", photo), "Ann")
+        return seen
+
+    await force("match", near_copy=1e-3)
+    await kept_heads(app, "home", 3 * STRANGERS_IN_VOTE)
+    first = await record(chelsea())
+    assert (await record(chelsea(2))).earlier[0] == first.head
 
 
 async def test_other_strangers_and_companions_are_not_earlier_photos(page, force):
