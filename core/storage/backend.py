@@ -25,7 +25,7 @@ class Backend(Protocol):
     async def begin_reading(self, connection: AsyncConnection) -> None: ...
 
     async def begin_writing(self, connection: AsyncConnection) -> None:
-        """Keeps out every other writer, in any process, until the transaction ends."""
+        """Keeps out every other writer, in any process, from the first statement to the end."""
 
     async def scrub(self, connection: AsyncConnection) -> None:
         """Removes the traces of deleted rows, as far as a client can."""

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from typing import cast
 
 from sqlalchemy import URL, Column, Connection
 from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine, create_async_engine
@@ -51,10 +52,10 @@ class SqliteFile:
         )
 
     async def begin_reading(self, connection: AsyncConnection) -> None:
-        await connection.exec_driver_sql("BEGIN")
+        await _begin(connection, "BEGIN")
 
     async def begin_writing(self, connection: AsyncConnection) -> None:
-        await connection.exec_driver_sql("BEGIN IMMEDIATE")
+        await _begin(connection, "BEGIN IMMEDIATE")
 
     async def scrub(self, connection: AsyncConnection) -> None:
         await connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
@@ -87,6 +88,11 @@ class SqliteFile:
         if code == sqlite3.SQLITE_IOERR_SHMSIZE:
             return DiskFullError
         return FAULTS.get(code & PRIMARY_CODE)
+
+
+async def _begin(connection: AsyncConnection, opening: str) -> None:
+    pooled = await connection.get_raw_connection()
+    cast(ThreadedConnection, pooled.driver_connection).begin_with_next(opening)
 
 
 def _connect(path: Path) -> sqlite3.Connection:

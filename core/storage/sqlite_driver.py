@@ -19,14 +19,33 @@ class ThreadedConnection(aiosqlite.Connection):
         super().__init__(connect, ROWS_READ_AHEAD)
         # As SQLAlchemy does for its own, so that one left open cannot keep the process alive.
         self._thread.daemon = True
+        self._opening: str | None = None
+
+    def begin_with_next(self, opening: str) -> None:
+        """The statement that begins a transaction travels with the first one inside it."""
+        self._opening = opening
 
     def cursor(self) -> "_Cursor":  # type: ignore[override]
-        return _Cursor(self._conn, self._execute)
+        return _Cursor(self._conn, self._in_transaction)
+
+    async def commit(self) -> None:
+        self._opening = None
+        await super().commit()
 
     async def rollback(self) -> None:
         """The pool asks for this after every commit too."""
+        self._opening = None
         if self.in_transaction:
             await super().rollback()
+
+    async def _in_transaction(self, step: Callable[..., Any], *arguments: Any) -> Any:
+        def begin_and_step() -> Any:
+            if self._opening:
+                self._conn.execute(self._opening)
+                self._opening = None
+            return step(*arguments)
+
+        return await self._execute(begin_and_step)  # type: ignore[no-untyped-call]
 
 
 class _Cursor:

@@ -5,7 +5,7 @@ from sqlalchemy import select
 
 from core.storage import conversations
 from core.storage.database import open_database
-from core.storage.galleries import ensure_gallery
+from core.storage.galleries import ensure_gallery, find_gallery
 from core.storage.sqlite import SqliteFile
 from core.storage.sqlite_driver import ROWS_READ_AHEAD
 from core.storage.tables import buttons
@@ -41,6 +41,21 @@ async def test_a_stream_that_is_closed_early_leaves_the_log_free(database):
     async with database.erasing() as connection:
         await ensure_gallery(connection, "other")
     assert not database.backend.path.with_name("cats.sqlite3-wal").stat().st_size
+
+
+async def test_a_transaction_without_statements_leaves_none_open(database):
+    async with database.erasing():
+        pass
+    with pytest.raises(ZeroDivisionError):
+        await fail_after_writing(database)
+    async with database.reading() as connection:
+        assert not await find_gallery(connection, "lost")
+
+
+async def fail_after_writing(database):
+    async with database.writing() as connection:
+        await ensure_gallery(connection, "lost")
+        raise ZeroDivisionError
 
 
 @on_both_databases
