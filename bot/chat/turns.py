@@ -13,7 +13,6 @@ from bot.chat.messages import Message
 
 SEATS_AT_A_DOOR = 8
 LARGE_FILE_BYTES = 8_000_000
-LARGE_FILES_AT_ONCE = 2
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,7 +32,8 @@ class Turns:
             lambda: asyncio.Semaphore(SEATS_AT_A_DOOR)
         )
         self._suspect = asyncio.Lock()
-        self._large_files = asyncio.Semaphore(LARGE_FILES_AT_ONCE)
+        # A file of 50 MB is in memory twice as its download ends.
+        self._large_file = asyncio.Lock()
 
     @asynccontextmanager
     async def take(self, door: str | None, *, is_alone: bool) -> AsyncIterator[Turn]:
@@ -53,5 +53,5 @@ class Turns:
             return
         if not turn.is_alone:
             await turn.step_aside()
-        async with self._large_files:
+        async with self._large_file:
             yield
