@@ -53,8 +53,9 @@ class App:
 async def open_app(
     backend: Backend, vision: Vision, track: Track = unwatched
 ) -> AsyncIterator[App]:
-    async with open_database(backend) as database:
-        with closing(Worker()) as worker:
+    # The worker sets up the allocator, before the database starts its threads.
+    with closing(Worker()) as worker:
+        async with open_database(backend) as database:
             space = Space("naming", vision.model.embedder_id)
             embeddings = Embeddings(space, vision.embed_stored, database, worker, track)
             naming = Naming(vision, embeddings)

@@ -50,7 +50,7 @@ class Sightings:
         cats = [(face, face.cat) for face in answer.faces if face.cat]
         if not cats:
             return []
-        jpegs = await self._embeddings.worker.run(
+        jpegs = await self._embeddings.worker.finish(
             lambda: [to_jpeg(portrait_of(answer.photo.pixels, face.head)) for face, _ in cats]
         )
         now, space, found = time.time(), self._embeddings.space, []
@@ -78,7 +78,7 @@ class Sightings:
         earlier = [head for head in dates if dates[head] != seen.seen_at]
         if not earlier or not (others := await self._embeddings.of(earlier)):
             return ()
-        return await self._embeddings.worker.run(self._same_cat, seen.cat.vector, others)
+        return await self._embeddings.worker.finish(self._same_cat, seen.cat.vector, others)
 
     def _same_cat(self, vector: Floats, others: dict[int, Floats]) -> tuple[int, ...]:
         """Each other head is put to the vote as a cat with one photo.

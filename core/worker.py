@@ -21,9 +21,11 @@ class Worker:
 
     def __init__(self) -> None:
         allocator.return_large_blocks()
+        allocator.share_one_heap()
         self.threads = min(MOST_THREADS, usable_cpus())
         self._pool = ThreadPoolExecutor(self.threads, "vision", initializer=keep_to_share)
         self._for_large_photos = ThreadPoolExecutor(1, "large-photos")
+        self._for_finishing = ThreadPoolExecutor(self.threads, "finishing")
 
     async def run(self, job: Callable[[*Arguments], Result], *arguments: *Arguments) -> Result:
         """Jobs run side by side. One that finds its photo large starts again from the top."""
@@ -34,8 +36,13 @@ class Worker:
             pass
         return await loop.run_in_executor(self._for_large_photos, _with_room, job, *arguments)
 
+    async def finish(self, job: Callable[[*Arguments], Result], *arguments: *Arguments) -> Result:
+        """For brief work on a decoded photo, whose pixels must not queue behind new photos."""
+        loop = asyncio.get_running_loop()
+        return await loop.run_in_executor(self._for_finishing, job, *arguments)
+
     def close(self) -> None:
-        for pool in (self._pool, self._for_large_photos):
+        for pool in (self._pool, self._for_large_photos, self._for_finishing):
             pool.shutdown(cancel_futures=True)
 
 

@@ -94,14 +94,14 @@ async def _look(exchange: Exchange, photo: PhotoSource, found: _Findings) -> str
         seen = await recording
     else:
         draw = partial(drawing.boxed, answer.photo.pixels)
-        drawn = asyncio.create_task(app.worker.run(draw, boxes))
+        drawn = asyncio.create_task(app.worker.finish(draw, boxes))
         try:
             seen, found.boxed = await recording, await drawn
         finally:
             drawn.cancel()
         # What a person has said of this very photo overrules the vote.
         if (corrected := _boxes(each.face for each in seen)) != boxes:
-            found.boxed = await app.worker.run(draw, corrected)
+            found.boxed = await app.worker.finish(draw, corrected)
     found.seen += seen
     found.is_gallery_empty = answer.is_gallery_empty
     found.is_crowded |= bool(answer.faces_left_out) and len(seen) == limits.HEADS_IN_PHOTO

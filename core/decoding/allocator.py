@@ -3,7 +3,7 @@
 import ctypes
 import platform
 
-M_TRIM_THRESHOLD, M_MMAP_THRESHOLD = -1, -3
+M_TRIM_THRESHOLD, M_MMAP_THRESHOLD, M_ARENA_MAX = -1, -3, -8
 # Above the blocks of an ordinary photo, which are worth keeping for the next one.
 LARGE_BLOCK_BYTES = 6 * 2**20
 
@@ -15,6 +15,12 @@ def return_large_blocks() -> None:
     if _glibc:
         _glibc.mallopt(M_MMAP_THRESHOLD, LARGE_BLOCK_BYTES)
         _glibc.mallopt(M_TRIM_THRESHOLD, 2 * LARGE_BLOCK_BYTES)
+
+
+def share_one_heap() -> None:
+    """For threads that start from now on. Otherwise each keeps the most that it ever needed."""
+    if _glibc:
+        _glibc.mallopt(M_ARENA_MAX, 1)
 
 
 def return_free_pages() -> None:
