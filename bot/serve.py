@@ -1,6 +1,7 @@
 """Runs the adapters in one process until a signal stops them."""
 
 import asyncio
+import gc
 import logging
 import signal
 from collections.abc import Awaitable, Callable
@@ -48,14 +49,22 @@ async def serve(app: App, settings: Settings, port: int | None) -> bool:
         return await _serve(app, settings, adapters or _page(port), inbox)
 
 
+async def get_ready(app: App) -> None:
+    await app.worker.run(app.vision.load)
+    await app.worker.run(app.lookalikes.load)
+    # A full collection that walks all the libraries' objects stops every chat for a tenth of a
+    # second, so the collector is told to pass over what is loaded by now.
+    gc.collect()
+    gc.freeze()
+    return_free_pages()
+
+
 async def _serve(app: App, settings: Settings, adapters: dict[str, Adapter], inbox: Inbox) -> bool:
     stop = asyncio.Event()
     loop = asyncio.get_running_loop()
     for number in (signal.SIGTERM, signal.SIGINT):
         signal.signal(number, lambda *_: loop.call_soon_threadsafe(stop.set))
-    await app.worker.run(app.vision.load)
-    await app.worker.run(app.lookalikes.load)
-    return_free_pages()
+    await get_ready(app)
     log.info("Galleries are stored in %s", settings.database.label)
 
     for name in adapters:

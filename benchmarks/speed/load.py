@@ -13,6 +13,7 @@ from bot.chat.inbox import open_inbox
 from bot.chat.messages import Attachment, Message, Reply
 from bot.chat.platforms import PAGE
 from bot.monitoring.metrics import Metrics
+from bot.serve import get_ready
 
 CHATS_OF_PLATFORM = range(1, 26)
 CATS_OF_CHAT, PHOTOS_OF_CHAT = 3, 4
@@ -52,6 +53,7 @@ async def fifty_chats(bench: Bench) -> list[Goal]:
         while True:
             stalls.append(await seconds_of(asyncio.sleep(TICK_SECONDS)) - TICK_SECONDS)
 
+    await get_ready(bench.app)
     await bench.core(bench.warm_up)
     async with open_inbox(bench.app, Metrics()) as inbox:
         watching = asyncio.create_task(watch_loop())
