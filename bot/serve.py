@@ -11,8 +11,8 @@ from functools import partial
 from aiohttp import web
 
 from bot.catalogue_upkeep import keep_catalogues
-from bot.chat.inbox import Inbox, open_inbox
-from bot.chat.waiting import Tasks
+from bot.delivery.inbox import Inbox, open_inbox
+from bot.delivery.waiting import Tasks
 from bot.listening import USUAL_PORT
 from bot.monitoring.endpoint import monitoring, monitoring_application
 from bot.monitoring.metrics import PAGE, Metrics

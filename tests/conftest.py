@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-from bot.chat import albums
-from bot.chat.inbox import open_inbox
+from bot.delivery import albums
+from bot.delivery.inbox import open_inbox
 from bot.monitoring.metrics import Metrics
 from bot.settings import Settings
 from core import limits

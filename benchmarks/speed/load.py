@@ -9,9 +9,9 @@ from benchmarks.speed.bench import Bench
 from benchmarks.speed.largest import largest_photos
 from benchmarks.speed.servers import FakeDoor, require_answer, running_bots
 from benchmarks.speed.timing import Goal, print_table, seconds_of
-from bot.chat.inbox import open_inbox
 from bot.chat.messages import Attachment, Message, Reply
 from bot.chat.platforms import PAGE
+from bot.delivery.inbox import open_inbox
 from bot.monitoring.metrics import Metrics
 from bot.serve import get_ready
 

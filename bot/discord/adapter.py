@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 import discord
 
-from bot.chat.waiting import pauses, until_stopped
+from bot.delivery.waiting import pauses, until_stopped
 from bot.discord.client import DiscordBot
 from core.errors import SetupError
 

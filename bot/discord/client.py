@@ -11,9 +11,9 @@ import discord
 from discord import app_commands
 
 from bot.chat.commands import COMMANDS, Typed
-from bot.chat.inbox import Inbox
 from bot.chat.messages import Message, Typing
-from bot.chat.waiting import Tasks, retrying
+from bot.delivery.inbox import Inbox
+from bot.delivery.waiting import Tasks, retrying
 from bot.discord import incoming
 from bot.discord.channel import BUTTON_PREFIX, DiscordChannel
 from bot.discord.forms import TextForm

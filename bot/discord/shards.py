@@ -6,8 +6,8 @@ import time
 from contextlib import suppress
 from functools import partial
 
-from bot.chat.inbox import Inbox
-from bot.chat.waiting import until_stopped
+from bot.delivery.inbox import Inbox
+from bot.delivery.waiting import until_stopped
 from bot.discord.adapter import run_shard
 from bot.discord.client import DiscordBot
 from bot.discord.incoming import PLATFORM

@@ -7,9 +7,9 @@ import telegram
 from telegram.error import InvalidToken, TelegramError
 
 from bot.chat.commands import COMMANDS
-from bot.chat.inbox import Inbox
 from bot.chat.messages import Message
-from bot.chat.waiting import until_stopped
+from bot.delivery.inbox import Inbox
+from bot.delivery.waiting import until_stopped
 from bot.telegram.calls import insisting, make_bot
 from bot.telegram.channel import TelegramChannel
 from bot.telegram.incoming import PLATFORM

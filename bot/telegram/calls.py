@@ -12,7 +12,7 @@ from telegram.error import BadRequest, NetworkError, RetryAfter
 from telegram.ext import AIORateLimiter, ExtBot
 from telegram.request import HTTPXRequest
 
-from bot.chat.waiting import retrying
+from bot.delivery.waiting import retrying
 
 TIMEOUT_SECONDS = 30
 

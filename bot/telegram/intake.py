@@ -7,8 +7,8 @@ from contextlib import suppress
 import telegram
 from telegram.error import TelegramError
 
-from bot.chat.door import Door
 from bot.chat.messages import Message
+from bot.delivery.door import Door
 from bot.telegram import incoming
 from core.storage.inbox import digest_of
 

@@ -8,9 +8,9 @@ from functools import partial
 import telegram
 from telegram.error import Conflict, InvalidToken, TelegramError
 
-from bot.chat.door import Door
-from bot.chat.inbox import Inbox
-from bot.chat.waiting import pauses
+from bot.delivery.door import Door
+from bot.delivery.inbox import Inbox
+from bot.delivery.waiting import pauses
 from bot.telegram.calls import insisting
 from bot.telegram.incoming import PLATFORM
 from bot.telegram.intake import UPDATE_KINDS, take_in

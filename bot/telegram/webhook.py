@@ -8,8 +8,8 @@ import telegram
 from aiohttp import web
 from telegram.error import BadRequest
 
-from bot.chat.door import Door
-from bot.chat.inbox import Inbox
+from bot.delivery.door import Door
+from bot.delivery.inbox import Inbox
 from bot.telegram.calls import insisting
 from bot.telegram.incoming import PLATFORM
 from bot.telegram.intake import UPDATE_KINDS, take_in

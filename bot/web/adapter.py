@@ -13,8 +13,8 @@ from aiohttp import BodyPartReader, web
 from aiohttp.typedefs import Handler
 
 from bot.chat.commands import parse_command
-from bot.chat.inbox import Inbox
 from bot.chat.messages import Attachment, Message
+from bot.delivery.inbox import Inbox
 from bot.listening import LOOPBACK, USUAL_PORT, listening
 from bot.web.channel import PageChannel
 from core import limits

@@ -6,12 +6,12 @@ import time
 from collections.abc import Mapping
 from contextvars import Context
 
-from bot.chat.answering import Answerer, Job, OpenChannel, tell
 from bot.chat.messages import ChannelClosedError, Message
-from bot.chat.presence import Presence
-from bot.chat.room import admit
-from bot.chat.waiting import Tasks, pauses
 from bot.chat.wording import DELAYED, TOO_BUSY
+from bot.delivery.answering import Answerer, Job, OpenChannel, tell
+from bot.delivery.presence import Presence
+from bot.delivery.room import admit
+from bot.delivery.waiting import Tasks, pauses
 from bot.monitoring.metrics import Metrics, Outcome
 from core.errors import StorageError
 from core.storage import inbox

@@ -6,13 +6,13 @@ from collections.abc import AsyncIterator
 from contextlib import aclosing, asynccontextmanager, suppress
 from weakref import WeakValueDictionary
 
-from bot.chat.answering import Answerer, Job, OpenChannel, tell
-from bot.chat.door import Door
 from bot.chat.messages import Channel, Message
-from bot.chat.presence import Presence
-from bot.chat.room import admit
-from bot.chat.waiting import Tasks
 from bot.chat.wording import TOO_BUSY, explain
+from bot.delivery.answering import Answerer, Job, OpenChannel, tell
+from bot.delivery.door import Door
+from bot.delivery.presence import Presence
+from bot.delivery.room import admit
+from bot.delivery.waiting import Tasks
 from bot.monitoring.metrics import Metrics, Outcome
 from core.app import App
 from core.errors import StorageError

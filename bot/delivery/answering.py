@@ -9,13 +9,13 @@ from dataclasses import dataclass
 
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from bot.chat import albums
 from bot.chat.conversation import Conversation, understand
 from bot.chat.exchange import Exchange
 from bot.chat.history import already_done
 from bot.chat.messages import Channel, ChannelClosedError, Message, Reply, TooLateError
-from bot.chat.turns import Turn, Turns
 from bot.chat.wording import ALREADY_ERASED, GIVEN_UP, WITHDRAWN, explain
+from bot.delivery import albums
+from bot.delivery.turns import Turn, Turns
 from bot.monitoring.metrics import Metrics, Outcome
 from core import limits
 from core.app import App

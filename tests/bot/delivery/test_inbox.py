@@ -2,19 +2,17 @@ import asyncio
 from collections import Counter
 
 import pytest
-from hypothesis import given, strategies
 
-from bot.chat import cats as cats_page
-from bot.chat import turns
 from bot.chat.allowance import PhotoAllowance
-from bot.chat.messages import Attachment, Event, Message, split_text, utf16_length
-from bot.chat.room import admit
+from bot.chat.messages import Attachment, Event, Message
 from bot.chat.wording import APOLOGY, TOO_BUSY
+from bot.delivery import turns
+from bot.delivery.room import admit
 from core import limits
 from core.errors import TooManyPhotosError
 from tests.command import eventually
 from tests.doors import counted, stall
-from tests.photos import cat_photos, chelsea
+from tests.photos import chelsea
 
 
 def with_photos(number, sender="a"):
@@ -31,13 +29,6 @@ def test_each_person_may_send_120_photos_a_minute():
     allowance.spend(with_photos(120), now=60)
 
 
-@given(strategies.lists(strategies.text("a🐈", min_size=1, max_size=10), min_size=1))
-def test_long_text_is_split_between_lines_and_loses_nothing(lines):
-    parts = split_text("\n".join(lines), 25, utf16_length)
-    assert "\n".join(parts).split("\n") == lines
-    assert max(map(utf16_length, parts)) <= 25
-
-
 async def test_a_failed_commit_gets_an_apology_without_details(page, app):
     async with app.database.writing() as connection:
         await connection.exec_driver_sql(
@@ -45,17 +36,6 @@ async def test_a_failed_commit_gets_an_apology_without_details(page, app):
         )
     assert (await page.one("/register Chelsea", [chelsea()])).text == APOLOGY
     assert "No cats are registered" in (await page.one("/cats")).text
-
-
-async def test_a_long_list_of_cats_is_paged(page, monkeypatch):
-    monkeypatch.setattr(cats_page, "CATS_A_PAGE", 1)
-    for name in ("Mochi", "Luna"):
-        await page.one(f"/register {name}", cat_photos(name)[:1])
-    first = await page.one("/cats")
-    second = await page.press(first, "Next page")
-    assert ("Luna" in first.text, "Mochi" in first.text) == (True, False)
-    assert "Mochi" in second.text
-    assert list(second.buttons) == ["Mochi", "Previous page"]
 
 
 async def test_a_message_that_has_waited_too_long_is_turned_away(inbox):
@@ -131,3 +111,23 @@ async def test_only_a_few_photos_are_downloaded_at_once(telegram, connected, app
     assert downloads() == 2
     may_end.set()
     assert len(await telegram.replies()) == 5
+
+
+async def test_large_files_take_turns_and_hold_up_no_small_one(connected, monkeypatch):
+    large, small = chelsea() + bytes(100_000), chelsea(1)
+    monkeypatch.setattr(turns, "LARGE_FILE_BYTES", len(large))
+    begun, may_end = [], asyncio.Event()
+
+    async def download(file):
+        if file == large:
+            begun.append(file)
+            await may_end.wait()
+
+    connected.before_download = download
+    for person, file in enumerate([large, large, small], 1):
+        await connected.direct_message("", [file], person=person)
+    await eventually(lambda: connected.sent)
+    at_once = len(begun)
+    may_end.set()
+    await eventually(lambda: len(connected.sent) == 3)
+    assert at_once == 1
