@@ -8,9 +8,9 @@ from numpy.typing import NDArray
 
 from core.retraining.animals import Crop
 from core.retraining.options import EmbedderJob, Method
-from core.retraining.recipes import TEACHER_SETTINGS, recipe_for
+from core.retraining.recipes import recipe_for
 from core.retraining.watcher import Watcher
-from core.retraining.whitening import NUMBERS, fit_whitening
+from core.retraining.whitening import fit_whitening
 from core.vision import Vision
 from models.heads import Species
 from models.manifest import BACKGROUND, EMBEDDER, EmbedderSettings, ModelFolder
@@ -20,11 +20,9 @@ from models.training.embedder import embed_in_torch, network_inputs, train_embed
 from models.training.embedder_networks import PUBLISHED_NUMBERS, Adapter, Projected
 from models.training.export import export_embedder
 from models.training.loop import Run
-from models.training.teacher import Pupil
 
 EXPORT_CHECKS = 8
 MOST_BACKGROUND = 8_000
-TEACHER_NUMBERS = 384
 
 
 def fit_embedder(
@@ -48,16 +46,9 @@ def fit_embedder(
     everyone = [
         [crop.portrait for crop in animal] for animal in [*animals, *([crop] for crop in singles)]
     ]
-    learner, looks = network, None
-    if recipe.teacher:
-        portraits = [crop.portrait for crop in known + singles]
-        seen = embed_in_torch(recipe.teacher, portraits, TEACHER_SETTINGS, watcher.track)
-        answers = _by_animal(seen, labels, TEACHER_NUMBERS)
-        learner, looks = Pupil(network, embed(known + singles), answers), _looks(answers)
-    elif job.method is Method.ADAPT:
-        looks = _looks(_by_animal(embed(known + singles), labels, NUMBERS))
+    looks = None if job.method is Method.PUBLISHED else _looks(embed(known + singles), labels)
     run = Run(job.steps or recipe.steps, job.seed, checkpoint, watcher.track)
-    train_embedder(learner, everyone, looks, recipe.lesson, run)
+    train_embedder(network, everyone, looks, recipe.lesson, run)
 
     checks = [
         np.asarray(view)
@@ -81,12 +72,9 @@ def fit_embedder(
     return settings, error
 
 
-def _by_animal(vectors: Floats, labels: NDArray[np.intp], numbers: int) -> list[Floats]:
-    """Whitened, for each known animal and then for each single head."""
-    centre, matrix = fit_whitening(vectors[: len(labels)], labels, numbers=numbers)
+def _looks(vectors: Floats, labels: NDArray[np.intp]) -> Floats:
+    """A vector for each known animal, then for each single head, free of pose and light."""
+    centre, matrix = fit_whitening(vectors[: len(labels)], labels)
     known, singles = np.split(unit((vectors - centre) @ matrix), [len(labels)])
-    return [known[labels == animal] for animal in range(labels.max() + 1)] + list(singles[:, None])
-
-
-def _looks(animals: Sequence[Floats]) -> Floats:
-    return unit(np.stack([photos.mean(axis=0) for photos in animals]))
+    means = [known[labels == animal].mean(axis=0) for animal in range(labels.max() + 1)]
+    return np.concatenate([unit(np.stack(means)), singles])

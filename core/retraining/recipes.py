@@ -7,8 +7,6 @@ import numpy as np
 from core.retraining.options import EmbedderJob, LossName, Method
 from models.manifest import BACKGROUND, EMBEDDER, EmbedderSettings, ModelFolder, Rules
 from models.training import losses
-from models.training.backbones import DINO_TEACHER
-from models.training.batches import Mix
 from models.training.embedder import Lesson
 from models.training.embedder_networks import (
     Adapter,
@@ -18,10 +16,7 @@ from models.training.embedder_networks import (
 )
 from models.training.loop import seed_torch
 
-DINO_SETTINGS = EmbedderSettings(side=168, crop=1.15)
-TEACHER_SETTINGS = EmbedderSettings(side=196, crop=1.15)
-# The teacher has an answer for each single photo, so they fill half of a batch.
-TAUGHT_MIX = Mix(groups=2, animals_in_group=4, singles=22, views_of_single=1)
+DINO_SETTINGS = EmbedderSettings(side=196, crop=1.15)
 PUBLISHED_SETTINGS = EmbedderSettings(side=224, crop=1.0)
 PUBLISHED_ALPHA = 0.3
 # The method has no answer between yes and no, and says nothing of cats with under three photos.
@@ -33,7 +28,6 @@ class Recipe:
     network: EmbedderNetwork
     lesson: Lesson
     steps: int
-    teacher: EmbedderNetwork | None = None
 
 
 def recipe_for(job: EmbedderJob, base: ModelFolder) -> Recipe:
@@ -46,12 +40,7 @@ def recipe_for(job: EmbedderJob, base: ModelFolder) -> Recipe:
                 network, Lesson(base.manifest.embedder, loss, 3e-4, views_of_photo=4), 300
             )
         case Method.FULL:
-            return Recipe(
-                DinoEmbedder(DINO_SETTINGS.side),
-                Lesson(DINO_SETTINGS, loss, 6e-5, mix=TAUGHT_MIX),
-                1400,
-                teacher=DinoEmbedder(TEACHER_SETTINGS.side, DINO_TEACHER),
-            )
+            return Recipe(DinoEmbedder(DINO_SETTINGS.side), Lesson(DINO_SETTINGS, loss, 4e-5), 500)
         case Method.PUBLISHED:
             return Recipe(
                 PublishedEmbedder(), Lesson(PUBLISHED_SETTINGS, loss, 1e-4, views_of_photo=2), 250

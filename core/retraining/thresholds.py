@@ -21,7 +21,7 @@ from models.manifest import Rules
 from models.metric import Metric, Points
 from models.runtime import Floats
 
-# The strictest share at which the shipped model still names 70% of its validation photos.
+# A stricter share leaves over 30% of the validation cats' own photos without a name.
 STRANGERS_NAMED = 0.015
 STRANGERS_SUGGESTED = 0.1
 BACKGROUND_NAMED = 0.004
@@ -32,6 +32,7 @@ LEAST_STEP = 0.005
 """How much stricter a threshold gets, at least, for each anchor that a cat lacks."""
 TIE_SHARE = 0.25
 """Of the gap between a match and a near miss."""
+GALLERY_DOUBLINGS = 4
 REGISTRATIONS = 20
 COPIES = 100
 COPIES_RECOGNISED = 0.9
@@ -59,19 +60,18 @@ def calibrate(samples: Samples, metric: Metric, near_copy: float) -> Rules:
     for fewer in reversed(range(ANCHORS - 1)):
         match[fewer] = min(match[fewer], match[fewer + 1] - LEAST_STEP)
 
-    validation, _ = strangers[-1]
+    validation, background = strangers[-1]
     gap = _passing(validation, STRANGERS_SUGGESTED) - _passing(validation, STRANGERS_NAMED)
     same_pair = min(float(np.quantile(pairs.different, WRONG_ANSWERS_ON_PAIRS)), match[0] + gap)
-    different_pair = float(np.quantile(pairs.same, 1 - WRONG_ANSWERS_ON_PAIRS))
     return Rules.model_validate(
         draft.model_dump()
         | {
             "match": [max(threshold, LEAST_STEP) for threshold in match],
             "near_miss": max(match[-1], LEAST_STEP) + gap,
             "near_tie": TIE_SHARE * gap,
-            "tightening": gap / math.log2(STRANGERS_SUGGESTED / STRANGERS_NAMED),
+            "tightening": _tightening(gap, background),
             "same_pair": max(same_pair, LEAST_STEP),
-            "different_pair": max(different_pair, same_pair + gap),
+            "different_pair": max(_furthest_of_one_cat(pairs), same_pair + gap),
             "stray": max(_stray_distance(pairs), match[-1] + gap),
         }
     )
@@ -97,6 +97,24 @@ def _passing(distances: Floats, share_of_strangers: float) -> float:
         if len(distances)
         else math.inf
     )
+
+
+def _tightening(gap: float, background: Floats) -> float:
+    """The distance over which passing strangers halve. Only the background has enough of the
+    rarest ones to show it; a small background has not, so the validation cats' gap sets a floor."""
+    least = gap / math.log2(STRANGERS_SUGGESTED / STRANGERS_NAMED) / 2
+    if not len(background):
+        return least
+    rarest = _passing(background, STRANGERS_NAMED / 2**GALLERY_DOUBLINGS)
+    return max(least, (_passing(background, STRANGERS_NAMED) - rarest) / GALLERY_DOUBLINGS)
+
+
+def _furthest_of_one_cat(pairs: Pairs) -> float:
+    """Each photo counts once, or one bad photo of a cat with many would decide."""
+    photo, _ = np.nonzero(pairs.is_same)
+    weights = 1 / np.bincount(photo)[photo]
+    distances, share = pairs.distances[pairs.is_same], 1 - WRONG_ANSWERS_ON_PAIRS
+    return float(np.quantile(distances, share, method="inverted_cdf", weights=weights))
 
 
 def _strangers(

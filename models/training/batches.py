@@ -8,15 +8,10 @@ from numpy.typing import NDArray
 
 from models.runtime import Floats
 
+GROUPS = 3
+ANIMALS_IN_GROUP = 5
+SINGLES_IN_GROUP = 4
 PHOTOS_OF_ANIMAL = 3
-
-
-class Mix(NamedTuple):
-    groups: int = 3
-    animals_in_group: int = 5
-    singles: int = 4
-    """Animals with one photo. They cover the breeds that the known animals lack."""
-    views_of_single: int = 2
 
 
 class Pick(NamedTuple):
@@ -25,31 +20,28 @@ class Pick(NamedTuple):
 
 
 class Batches:
-    def __init__(self, photo_counts: Sequence[int], looks: Floats | None, mix: Mix) -> None:
+    def __init__(self, photo_counts: Sequence[int], looks: Floats | None) -> None:
         """`looks` has a unit vector for each animal. Without it, animals are drawn at random."""
         self._counts = np.array(photo_counts)
         self._looks = looks
-        self._mix = mix
         self._known = np.flatnonzero(self._counts > 1)
         self._singles = np.flatnonzero(self._counts == 1)
 
     def draw(self, random: np.random.Generator) -> list[Pick]:
-        mix = self._mix
+        """An animal's only photo comes twice."""
         animals: set[int] = set()
-        for leader in random.choice(self._known, mix.groups):
-            animals |= self._neighbours(leader, self._known, mix.animals_in_group, random)
-        if mix.views_of_single == 1:
-            # Without a second view, nothing is learned from having look-alikes beside it.
-            animals.update(random.permutation(self._singles)[: mix.singles].tolist())
-        elif len(self._singles):
+        for leader in random.choice(self._known, GROUPS):
+            animals |= self._neighbours(leader, self._known, ANIMALS_IN_GROUP, random)
+        # Single photos cover the breeds that the known animals lack, so they get their own group.
+        if len(self._singles):
             leader = random.choice(self._singles)
-            animals |= self._neighbours(leader, self._singles, mix.singles, random)
+            animals |= self._neighbours(leader, self._singles, SINGLES_IN_GROUP, random)
         return [
             Pick(animal, int(photo))
             for animal in sorted(animals)
             for photo in np.resize(
                 random.permutation(self._counts[animal]),
-                self._counts[animal].clip(mix.views_of_single, PHOTOS_OF_ANIMAL),
+                self._counts[animal].clip(2, PHOTOS_OF_ANIMAL),
             )
         ]
 

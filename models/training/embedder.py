@@ -1,7 +1,7 @@
 """Trains an embedder on portraits of known animals."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
@@ -14,12 +14,11 @@ from models.manifest import EmbedderSettings
 from models.metric import unit
 from models.portraits import from_jpeg, middle_of
 from models.runtime import Floats
-from models.training.batches import Batches, Mix, Pick
+from models.training.batches import Batches, Pick
 from models.training.embedder_networks import EmbedderNetwork
 from models.training.loop import Run, TrackSteps, best_device, fit, mixed_precision
 from models.training.losses import Loss
 from models.training.pixels import as_batch
-from models.training.teacher import Pupil
 from models.training.views import random_view
 
 PICTURES_AT_ONCE = 16
@@ -35,7 +34,6 @@ class Lesson:
     learning_rate: float
     views_of_photo: int | None = None
     """With a fixed number of views, each passes through the frozen layers only once."""
-    mix: Mix = field(default_factory=Mix)
 
 
 def train_embedder(
@@ -52,7 +50,7 @@ def train_embedder(
         {"params": list(module.requires_grad_().parameters()), "lr": lesson.learning_rate * share}
         for module, share in network.rate_shares()
     ]
-    batches = Batches([len(animal) for animal in animals], looks, lesson.mix)
+    batches = Batches([len(animal) for animal in animals], looks)
 
     def view(pick: Pick, random: np.random.Generator) -> Image.Image:
         portrait = from_jpeg(animals[pick.animal][pick.photo])
@@ -73,9 +71,7 @@ def train_embedder(
                 hidden = network.frozen(as_batch(view(pick, random) for pick in batch).to(device))
             vectors = network.learning(hidden.to(device))
         labels = torch.tensor([pick.animal for pick in batch], device=device)
-        vectors = functional.normalize(vectors.float())
-        loss = lesson.loss(vectors, labels)
-        return loss + network.imitation_loss(vectors, batch) if isinstance(network, Pupil) else loss
+        return lesson.loss(functional.normalize(vectors.float()), labels)
 
     fit(network, torch.optim.AdamW(groups, weight_decay=0, fused=True), loss_of_batch, run)
     network.cpu()

@@ -34,18 +34,18 @@ class EmbedderNetwork(nn.Module):
 
 
 class DinoEmbedder(EmbedderNetwork):
-    """DINOv2 without the patches in the crop's corners, which show only background."""
+    """DINOv2-small without the patches in the crop's corners, which show only background."""
 
     PATCH_SIDE = 14
-    LEARNING_BLOCKS = 10
+    LEARNING_BLOCKS = 8
     RATE_DECAY = 0.85
-    PATCHES_KEPT_IN_TRAINING = 0.75
+    PATCHES_KEPT_IN_TRAINING = 0.7
     OUTER_RADIUS = 1.03
     CENTRAL_RADIUS = 0.7
 
-    def __init__(self, side: int, name: str = DINO) -> None:
+    def __init__(self, side: int) -> None:
         super().__init__()
-        self.vit = backbone(name, img_size=side)
+        self.vit = backbone(DINO, img_size=side)
         steps = torch.linspace(-1, 1, 2 * (side // self.PATCH_SIDE) + 1)[1::2]
         radii = torch.cartesian_prod(steps, steps).norm(dim=1)
         from_centre = radii.argsort(stable=True)

@@ -1,7 +1,7 @@
 """Random views of a portrait, as another photo of the same animal might look."""
 
 import numpy as np
-from PIL import Image, ImageChops, ImageFilter
+from PIL import Image, ImageChops
 
 from models.manifest import EmbedderSettings
 from models.portraits import MARGIN, OUTSIDE_GREY
@@ -11,8 +11,6 @@ from models.training.wear import worn
 COLOUR_CAST = 0.09
 SMALL_HEAD_SHARE = 0.2
 SHADED_SHARE = 0.35
-BLURRED_SHARE = 0.2
-BLUR_IN_HEAD_SIZES = (0.004, 0.02)
 
 
 def random_view(
@@ -20,9 +18,6 @@ def random_view(
 ) -> Image.Image:
     side = settings.side
     whole = round(side * MARGIN / settings.crop * np.exp(random.normal(0, 0.12)))
-    if random.random() < BLURRED_SHARE:
-        blur = portrait.width / MARGIN * random.uniform(*BLUR_IN_HEAD_SIZES)
-        portrait = portrait.filter(ImageFilter.GaussianBlur(blur))
     if random.random() < SMALL_HEAD_SHARE:
         portrait = portrait.resize((int(random.integers(60, 160)),) * 2, Image.Resampling.BILINEAR)
     portrait = portrait.resize((whole, whole), Image.Resampling.BICUBIC)
