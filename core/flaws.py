@@ -12,6 +12,8 @@ SMALLEST_HEAD = 40
 LEAST_SHARPNESS = 0.09
 LEAST_HIGHLIGHT = 80
 LEAST_CONFIDENCE = 0.6
+# One validation photo in 20 is this soft, and nearly all that are blurred or 60 px wide.
+SOFT = 0.17
 
 
 class Flaw(StrEnum):
@@ -30,6 +32,10 @@ def flaw_of(portrait: Image.Image, confidence: float) -> Flaw | None:
     if _sharpness(portrait) < LEAST_SHARPNESS:
         return Flaw.BLURRED
     return Flaw.TURNED_AWAY if confidence < LEAST_CONFIDENCE else None
+
+
+def is_soft(portrait: Image.Image) -> bool:
+    return _sharpness(portrait) < SOFT
 
 
 def _highlight(portrait: Image.Image) -> float:

@@ -9,6 +9,7 @@ from PIL import Image
 
 from core import limits
 from core.errors import NoHeadError, NotACatError
+from core.flaws import is_soft
 from core.photos import JPEG_START, USUAL_SIDE, Photo, decode
 from models.detector import Detector
 from models.embedder import Embedder
@@ -85,7 +86,11 @@ class Vision:
         return portrait_of(sight.photo.pixels, head, self.embedder.portrait_side)
 
     def embed(self, sight: Sight, head: Head) -> Floats:
-        return self.embedder.embed(self.small_portrait(sight, head))
+        return self.embed_asked(self.small_portrait(sight, head))
+
+    def embed_asked(self, portrait: Image.Image) -> Floats:
+        """Sharpening brings a blurred or distant head closer to the cat's clear photos."""
+        return self.embedder.embed(portrait, sharpen=is_soft(portrait))
 
     def embed_stored(self, portrait: bytes) -> Floats:
         return self.embedder.embed(from_jpeg(portrait))

@@ -1,11 +1,13 @@
 """Turns a portrait into a unit vector."""
 
 import numpy as np
-from PIL import Image
+from PIL import Image, ImageFilter
 
 from models.manifest import EmbedderSettings
 from models.portraits import MARGIN, middle_of
 from models.runtime import Floats, Network
+
+SHARPENING_RADIUS_IN_SIDES, SHARPENING_PERCENT = 1 / 80, 150
 
 
 class Embedder:
@@ -15,9 +17,11 @@ class Embedder:
         self.portrait_side = round(settings.side * MARGIN / settings.crop)
         """A larger portrait tells it nothing more."""
 
-    def embed(self, portrait: Image.Image) -> Floats:
+    def embed(self, portrait: Image.Image, *, sharpen: bool = False) -> Floats:
+        view = middle_of(portrait, self._settings.crop, self._settings.side)
+        if sharpen:
+            radius = SHARPENING_RADIUS_IN_SIDES * view.width
+            view = view.filter(ImageFilter.UnsharpMask(radius, SHARPENING_PERCENT, threshold=0))
         # One at a time: an 8-bit network scales by its whole input, so a batch would let one
         # head change another's vector.
-        return self._network(
-            np.asarray(middle_of(portrait, self._settings.crop, self._settings.side))
-        )
+        return self._network(np.asarray(view))
