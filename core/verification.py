@@ -28,9 +28,7 @@ def main_cat(vision: Vision, file: bytes) -> Image.Image:
 
 
 def verify(vision: Vision, first: Image.Image, second: Image.Image) -> Verification:
-    points = vision.metric.place(
-        np.stack([vision.embedder.embed(first), vision.embedder.embed(second)])
-    )
+    points = vision.metric.place(np.stack([vision.embed_asked(first), vision.embed_asked(second)]))
     distance = float(points.distances(points)[0, 1])
     if distance <= vision.rules.same_pair:
         return Verification(Likeness.SAME, distance)

@@ -43,12 +43,7 @@ class Detector:
     def settle(self, photo: Image.Image, glanced: list[Head]) -> list[Head]:
         """Looks again where a glance leaves doubt."""
         side, least = self._settings.side, self._settings.least_confidence
-        checked = (
-            self._close_up(photo, head, least)
-            if head.confidence < least or _is_distant(head, photo)
-            else head
-            for head in glanced
-        )
+        checked = (self._checked(photo, head) for head in glanced)
         heads = list(filter(None, checked)) or self._search(photo)
         if heads and (quarters := round(heads[0].tilt / QUARTER_TURN)):
             # Boxes and tilts are most exact for upright heads.
@@ -56,6 +51,12 @@ class Detector:
             if len(again) >= len(heads):
                 return [_turned_back(head, quarters, photo.size) for head in again]
         return heads
+
+    def _checked(self, photo: Image.Image, head: Head) -> Head | None:
+        least = self._settings.least_confidence
+        if head.confidence < least:
+            return self._close_up(photo, head, least + SEARCH_CAUTION)
+        return self._close_up(photo, head, least) if _is_distant(head, photo) else head
 
     def _search(self, photo: Image.Image) -> list[Head]:
         """Zooms out for a face that fills the photo, and in for a distant one."""
