@@ -220,7 +220,7 @@ class Bench:
     def new_heads(self, path: Path) -> list[NewHead]:
         sight = self.vision.look(path.read_bytes())
         return [
-            NewHead(b"", self.vision.embedder.embed(portrait), flaw_of(portrait, head.confidence))
+            NewHead(b"", self.vision.embed_portrait(portrait), flaw_of(portrait, head.confidence))
             for head in sight.cats()
             for portrait in [sight.portrait(head)]
         ]

@@ -26,7 +26,7 @@ def usual(vision: Vision, file: bytes) -> list[Floats]:
 def in_full(vision: Vision, file: bytes) -> list[Floats]:
     photo = decode(file, TELEGRAM_SIDE)
     sight = Sight(photo, vision.detector.find(photo.pixels))
-    return [vision.embed_asked(sight.portrait(head)) for head in sight.of(Species.CAT)[:1]]
+    return [vision.embed_portrait(sight.portrait(head)) for head in sight.of(Species.CAT)[:1]]
 
 
 def main(data: Path) -> None:

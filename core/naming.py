@@ -69,7 +69,7 @@ class Naming:
         faces = {head: Face(head, Decision()) for head in sight.heads}
         if heads := sight.of(Species.CAT):
             portraits = [self._vision.small_portrait(sight, head) for head in heads]
-            vectors = np.stack([self._vision.embed_asked(portrait) for portrait in portraits])
+            vectors = np.stack([self._vision.embed_portrait(portrait) for portrait in portraits])
             decisions = roster.decide_together(self._vision.metric.place(vectors))
             for row, head in enumerate(heads):
                 flaw = None if decisions[row].name else flaw_of(portraits[row], head.confidence)

@@ -28,7 +28,9 @@ def main_cat(vision: Vision, file: bytes) -> Image.Image:
 
 
 def verify(vision: Vision, first: Image.Image, second: Image.Image) -> Verification:
-    points = vision.metric.place(np.stack([vision.embed_asked(first), vision.embed_asked(second)]))
+    points = vision.metric.place(
+        np.stack([vision.embed_portrait(first), vision.embed_portrait(second)])
+    )
     distance = float(points.distances(points)[0, 1])
     if distance <= vision.rules.same_pair:
         return Verification(Likeness.SAME, distance)

@@ -86,14 +86,14 @@ class Vision:
         return portrait_of(sight.photo.pixels, head, self.embedder.portrait_side)
 
     def embed(self, sight: Sight, head: Head) -> Floats:
-        return self.embed_asked(self.small_portrait(sight, head))
+        return self.embed_portrait(self.small_portrait(sight, head))
 
-    def embed_asked(self, portrait: Image.Image) -> Floats:
+    def embed_portrait(self, portrait: Image.Image) -> Floats:
         """Sharpening brings a blurred or distant head closer to the cat's clear photos."""
         return self.embedder.embed(portrait, sharpen=is_soft(portrait))
 
     def embed_stored(self, portrait: bytes) -> Floats:
-        return self.embedder.embed(from_jpeg(portrait))
+        return self.embed_portrait(from_jpeg(portrait))
 
 
 def _has_small_cat(heads: Collection[Head]) -> bool:

@@ -8,6 +8,8 @@ from itertools import count
 from benchmarks.reliability.households import SCRIPT, Household, check_all
 from benchmarks.reliability.stage import WEBHOOK, Stage
 from tests.command import eventually
+from tests.doors import stall
+from tests.photos import chelsea
 
 CHATS_AT_ONCE = 4
 # Counted in answers, so that a slow machine gets as far as a fast one.
@@ -50,7 +52,15 @@ async def kills(stage: Stage, number: int) -> dict[str, int]:
 
 async def takeover(stage: Stage, chats: int) -> dict[str, float]:
     """Two servers behind one webhook. One is killed halfway, and stays dead."""
-    doomed, survivor = [await stage.start("telegram", **WEBHOOK) for _ in range(2)]
+    doomed = await stage.start("telegram", **WEBHOOK)
+    await doomed.says("Telegram: ready")
+    # Otherwise it might have finished its share by then, and leave nothing to take over.
+    has_begun, _ = stall(stage.telegram, chelsea(3))
+    async with stage.telegram.posting_to([await doomed.url("telegram")]):
+        (stuck,) = stage.telegram.push_album(chats + 1, "/register Tom", [chelsea(3)])
+        await has_begun.wait()
+    survivor = await stage.start("telegram", **WEBHOOK)
+    await survivor.says("Telegram: ready")
     urls = [await server.url("telegram") for server in (doomed, survivor)]
     households = [Household(chat) for chat in range(1, chats + 1)]
     async with stage.telegram.posting_to(urls), asyncio.TaskGroup() as group:
@@ -58,12 +68,15 @@ async def takeover(stage: Stage, chats: int) -> dict[str, float]:
             group.create_task(household.play(stage))
         await _answers_reach(stage, chats * len(SCRIPT) // 2)
         shares = [await server.answered() for server in (doomed, survivor)]
+        stage.telegram.before_download = None
         await doomed.kill()
         killed_at = time.monotonic()
         await survivor.says("Taking over")
         seconds = round(time.monotonic() - killed_at, 2)
+        assert "Registered Tom" in (await stage.answer_to(stuck)).text
     survivor.process.terminate()
     assert await survivor.status() == 0
+    assert len(stage.answers.pop(stuck)) == 1
     return {
         "answered by the killed server": shares[0],
         "answered by the other until then": shares[1],

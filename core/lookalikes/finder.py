@@ -119,7 +119,7 @@ class Lookalikes:
         portrait, species = face
         if species is not Species.CAT or not roster.names:
             return set()
-        vector = self._vision.embed_asked(portrait)
+        vector = self._vision.embed_portrait(portrait)
         (decision,) = roster.decide_each(self._vision.metric.place(vector[None]))
         return {candidate.name for candidate in decision.suggested}
 
