@@ -53,14 +53,13 @@ async def kills(stage: Stage, number: int) -> dict[str, int]:
 async def takeover(stage: Stage, chats: int) -> dict[str, float]:
     """Two servers behind one webhook. One is killed halfway, and stays dead."""
     doomed = await stage.start("telegram", **WEBHOOK)
-    await doomed.says("Telegram: ready")
+    await eventually(lambda: stage.telegram.webhook)
     # Otherwise it might have finished its share by then, and leave nothing to take over.
     has_begun, _ = stall(stage.telegram, chelsea(3))
     async with stage.telegram.posting_to([await doomed.url("telegram")]):
         (stuck,) = stage.telegram.push_album(chats + 1, "/register Tom", [chelsea(3)])
-        await has_begun.wait()
+        await eventually(has_begun.is_set)
     survivor = await stage.start("telegram", **WEBHOOK)
-    await survivor.says("Telegram: ready")
     urls = [await server.url("telegram") for server in (doomed, survivor)]
     households = [Household(chat) for chat in range(1, chats + 1)]
     async with stage.telegram.posting_to(urls), asyncio.TaskGroup() as group:
