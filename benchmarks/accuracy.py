@@ -6,6 +6,7 @@ DATA holds the public photos that the model card describes. WHICHCAT_MODELS choo
 import itertools
 import sys
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import asdict, replace
 from pathlib import Path
 
@@ -30,6 +31,7 @@ from core.vision import Vision
 from core.vote import Roster
 from models.heads import Species
 from models.metric import Points
+from models.runtime import Floats
 
 TEST_SETS = ("test-instagram", "test-households")
 RESAMPLES = 1000
@@ -60,6 +62,16 @@ class Bench:
 
     def embed(self, photos: dict[str, list[Path]]) -> Samples:
         return embed_photos(self.vision, photos, unwatched)[0]
+
+    def main_cat(self, file: bytes) -> Floats | None:
+        sight = self.vision.look(file)
+        return next((self.vision.embed(sight, head) for head in sight.of(Species.CAT)), None)
+
+    def seen_again(self, samples: Samples, found: Iterable[Floats | None]) -> Samples:
+        """With another vector for each photo, or none where no head was found."""
+        blank = np.zeros_like(samples.points.vectors[0])
+        vectors = np.stack([blank if vector is None else vector for vector in found])
+        return replace(samples, has_head=vectors.any(axis=1), points=self.metric.place(vectors))
 
     def test(self, samples: Samples, plan: Plan) -> dict[str, float]:
         return asdict(household_test(samples, self.metric, self.rules, plan))
@@ -157,12 +169,11 @@ class Bench:
         heads = [self.vision.look(path.read_bytes()).cats()[0].box for path in samples.paths]
         clean = named_right(samples)
         for kind, harden in hard_kinds(room).items():
-            vectors = np.zeros_like(samples.points.vectors)
-            for row, path in enumerate(samples.paths):
-                sight = self.vision.look(harden(decode(path.read_bytes()).pixels, heads[row]))
-                for head in sight.of(Species.CAT)[:1]:
-                    vectors[row] = self.vision.embed(sight, head)
-            hard = replace(samples, has_head=vectors.any(axis=1), points=self.metric.place(vectors))
+            files = (
+                harden(decode(path.read_bytes()).pixels, head)
+                for path, head in zip(samples.paths, heads, strict=True)
+            )
+            hard = self.seen_again(samples, map(self.main_cat, files))
             show(kind, {"right_names_kept": named_right(hard) / clean})
 
     def two_cats(self) -> None:

@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass
 from sqlalchemy import bindparam, delete, insert, select, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from core.storage.galleries import HAS_PHOTOS, find_gallery, mark_changed
+from core.storage.galleries import find_gallery, forget_cats_without_photos, mark_changed
 from core.storage.inbox_tables import album_commands, inbox
 from core.storage.pictures import delete_pictures
 from core.storage.tables import (
@@ -95,9 +95,7 @@ async def _absorb(connection: AsyncConnection, gallery_id: int, other_id: int) -
             update(table).where(table.c.gallery_id == other_id).values(gallery_id=gallery_id)
         )
     await connection.execute(delete(galleries).where(galleries.c.id == other_id))
-    await connection.execute(
-        update(cats).where(cats.c.gallery_id == gallery_id, ~HAS_PHOTOS).values(name_key=None)
-    )
+    await forget_cats_without_photos(connection, gallery_id)
     await mark_changed(connection, gallery_id)
 
 

@@ -3,7 +3,12 @@
 from sqlalchemy import delete, select, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from core.storage.galleries import HAS_PHOTOS, IS_REGISTERED, find_gallery, mark_changed
+from core.storage.galleries import (
+    IS_REGISTERED,
+    find_gallery,
+    forget_cats_without_photos,
+    mark_changed,
+)
 from core.storage.inbox import delete_expired_traces
 from core.storage.inbox_tables import inbox
 from core.storage.pictures import delete_pictures
@@ -40,9 +45,12 @@ async def erase_person(connection: AsyncConnection, key: str, sender: str) -> No
     theirs = heads.c.gallery_id == gallery_id, heads.c.added_by == sender
     await mark_changed(connection, gallery_id, cats.c.id.in_(select(heads.c.cat_id).where(*theirs)))
     await delete_pictures(connection, select(heads.c.picture_id).where(*theirs))
-    here = update(cats).where(cats.c.gallery_id == gallery_id)
-    await connection.execute(here.where(~HAS_PHOTOS).values(name_key=None))
-    await connection.execute(here.where(cats.c.registered_by == sender).values(registered_by=None))
+    await forget_cats_without_photos(connection, gallery_id)
+    await connection.execute(
+        update(cats)
+        .where(cats.c.gallery_id == gallery_id, cats.c.registered_by == sender)
+        .values(registered_by=None)
+    )
     # Their changes stay, so that leaving does not make a cat that they forgot beyond recall.
     await connection.execute(
         update(changes)

@@ -90,6 +90,12 @@ async def version_of(connection: AsyncConnection, key: str) -> tuple[int, int]:
     return (row.id, row.revision) if row else (0, 0)
 
 
+async def forget_cats_without_photos(connection: AsyncConnection, gallery_id: int) -> None:
+    await connection.execute(
+        update(cats).where(cats.c.gallery_id == gallery_id, ~HAS_PHOTOS).values(name_key=None)
+    )
+
+
 async def mark_changed(
     connection: AsyncConnection, gallery_id: int, *which_cats: ColumnElement[bool]
 ) -> None:
