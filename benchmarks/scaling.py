@@ -27,7 +27,7 @@ import numpy as np
 import psutil
 from sqlalchemy import insert
 
-from bot.cli import backups, catalogues, transfer
+from bot.cli.commands import backups, catalogues, transfer
 from bot.cli.report import Report
 from core.app import App, open_app
 from core.corrections import Claim

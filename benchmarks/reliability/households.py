@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from benchmarks.reliability.stage import Stage
-from bot.chat.wording import GIVEN_UP, INTERRUPTED
+from bot.chat.wording.notices import GIVEN_UP, INTERRUPTED
 from core.keeping import Keeper
 from core.storage import changes
 from core.storage.database import Database, open_database

@@ -13,7 +13,7 @@ from benchmarks.speed.bench import Bench
 from benchmarks.speed.samples import GALLERY, enlarged
 from benchmarks.speed.servers import running, running_bots
 from benchmarks.speed.timing import Contender, Goal, Times, in_turns, print_times, timed
-from bot.cli import questions
+from bot.cli.commands import naming
 from bot.cli.report import Report
 from core.photos import decode
 
@@ -87,7 +87,7 @@ async def _doors(bench: Bench) -> AsyncIterator[dict[str, Contender]]:
 
     async def command(photo: bytes) -> None:
         with redirect_stdout(io.StringIO()):
-            await questions.who(bench.app, report, GALLERY, [paths[photo]])
+            await naming.who(bench.app, report, GALLERY, [paths[photo]])
 
     async with (
         running_bots(bench.database, **bench.settings) as (bots, platforms),

@@ -4,7 +4,6 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field, TypeAdapter
 
-from bot.chat.lookalike_actions import LookalikeAction
 from bot.chat.messages import Typing
 from core.permissions import Editors
 
@@ -96,6 +95,26 @@ class Erase(BaseModel):
     is_everything: bool
 
 
+class FindLookalikes(BaseModel):
+    kind: Literal["lookalikes"] = "lookalikes"
+    head: int
+
+
+class MoreLookalikes(BaseModel):
+    """Holds the pets that come next, since the face and its vector are not kept."""
+
+    kind: Literal["more lookalikes"] = "more lookalikes"
+    pictures: list[int]
+    first_number: int
+
+
+class FetchStarter(BaseModel):
+    kind: Literal["starter"] = "starter"
+    only_asks: bool = False
+    """For how the fetch is going."""
+
+
+LookalikeAction = FindLookalikes | MoreLookalikes | FetchStarter
 Action = Annotated[
     LookalikeAction
     | GiveHead

@@ -5,12 +5,12 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from typing import Literal
 
-from bot.chat import cats, groups, history, keeping, privacy, seen, transfer
 from bot.chat.exchange import Exchange
-from bot.chat.lookalike import lookalike
-from bot.chat.register import register
-from bot.chat.same import same
-from bot.chat.who import who
+from bot.chat.handlers import cats, groups, history, keeping, privacy, seen, transfer
+from bot.chat.handlers.lookalike import lookalike
+from bot.chat.handlers.register import register
+from bot.chat.handlers.same import same
+from bot.chat.handlers.who import who
 
 COMMAND_TEXT = re.compile(
     r"/(?P<name>[a-z0-9_]+)(@(?P<bot>\w+))?(\s+(?P<argument>.*))?", re.I | re.S

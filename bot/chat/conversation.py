@@ -8,10 +8,11 @@ from bot.chat import questions
 from bot.chat.allowance import PhotoAllowance
 from bot.chat.commands import COMMANDS
 from bot.chat.exchange import Exchange
-from bot.chat.groups import greet
+from bot.chat.handlers.groups import greet
 from bot.chat.messages import Event, Message, UploadRefusedError
 from bot.chat.presses import press
-from bot.chat.wording import NO_UPLOADS, explain
+from bot.chat.wording.errors import explain
+from bot.chat.wording.notices import NO_UPLOADS
 from core.app import App
 from core.errors import StorageError, WhichcatError
 from core.storage import chats

@@ -16,7 +16,7 @@ from bot.chat.messages import (
     UploadRefusedError,
 )
 from bot.chat.questions import Question
-from bot.chat.wording import NO_UPLOADS
+from bot.chat.wording.notices import NO_UPLOADS
 from core import limits
 from core.app import App
 from core.errors import FileTooLargeError

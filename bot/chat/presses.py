@@ -4,10 +4,11 @@ from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from typing import Any
 
-from bot.chat import actions, cats, corrections, groups, history, privacy, seen, who
+from bot.chat import actions
 from bot.chat.commands import COMMANDS
 from bot.chat.exchange import Exchange
-from bot.chat.lookalike import press_lookalike
+from bot.chat.handlers import cats, corrections, groups, history, privacy, seen, who
+from bot.chat.handlers.lookalike import press_lookalike
 
 LISTS = {
     "cats": cats.page_of_cats,

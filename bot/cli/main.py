@@ -1,4 +1,4 @@
-"""The command's arguments. Each command imports its work late, which keeps --help quick."""
+"""The entry point, with the arguments of the commands that serve the bot or use a gallery."""
 
 import atexit
 import gc
@@ -7,9 +7,9 @@ from typing import Annotated
 
 import typer
 
-from bot.cli import lookalike_arguments, measuring_arguments
-from bot.cli.arguments import LOCAL, All, Force, Gallery, Json, Photos, means_all
-from bot.cli.train_arguments import train
+from bot.cli.arguments import lookalikes, measuring
+from bot.cli.arguments.shared import LOCAL, All, Force, Gallery, Json, Photos, means_all
+from bot.cli.arguments.training import train
 
 OBJECTS_BETWEEN_COLLECTIONS = 20_000
 
@@ -21,8 +21,8 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-app.add_typer(lookalike_arguments.app)
-app.add_typer(measuring_arguments.app)
+app.add_typer(lookalikes.app)
+app.add_typer(measuring.app)
 app.add_typer(train, name="train")
 
 
@@ -56,7 +56,7 @@ def doctor(as_json: Json = False) -> None:
     import asyncio
 
     from bot.cli import running
-    from bot.cli.doctor import examine
+    from bot.cli.commands.doctor import examine
 
     with running.reporting(as_json) as report:
         asyncio.run(examine(report))
@@ -67,7 +67,8 @@ def register(
     name: str, photos: Photos, gallery: Gallery = LOCAL, force: Force = False, as_json: Json = False
 ) -> None:
     """Add photos to a cat, new or known."""
-    from bot.cli import galleries, running
+    from bot.cli import running
+    from bot.cli.commands import galleries
 
     running.run(galleries.register, as_json, gallery, name, photos, force)
 
@@ -81,7 +82,8 @@ def import_cats(
     as_json: Json = False,
 ) -> None:
     """Register a cat for each folder or name like Luna_1.jpg, or restore an export."""
-    from bot.cli import backups, running, transfer
+    from bot.cli import running
+    from bot.cli.commands import backups, transfer
 
     if means_all(everything, gallery):
         running.run(backups.restore, as_json, source)
@@ -97,7 +99,8 @@ def export(
     as_json: Json = False,
 ) -> None:
     """Save a gallery, or everything, as a zip that import restores."""
-    from bot.cli import backups, running, transfer
+    from bot.cli import running
+    from bot.cli.commands import backups, transfer
 
     if means_all(everything, gallery):
         running.run(backups.save, as_json, target)
@@ -108,14 +111,16 @@ def export(
 @app.command()
 def who(photos: Photos, gallery: Gallery = LOCAL, as_json: Json = False) -> None:
     """Say which cats are in each photo."""
-    from bot.cli import questions, running
+    from bot.cli import running
+    from bot.cli.commands import naming
 
-    running.run(questions.who, as_json, gallery, photos)
+    running.run(naming.who, as_json, gallery, photos)
 
 
 @app.command()
 def cats(gallery: Gallery = LOCAL, as_json: Json = False) -> None:
     """List a gallery's cats."""
-    from bot.cli import galleries, running
+    from bot.cli import running
+    from bot.cli.commands import galleries
 
     running.run(galleries.cats, as_json, gallery)

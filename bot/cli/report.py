@@ -9,7 +9,7 @@ from pathlib import Path
 from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 
-from bot.chat.wording import explain
+from bot.chat.wording.errors import explain
 from core.errors import WhichcatError
 from core.progress import Item
 

@@ -9,7 +9,7 @@ from typing import TypeVarTuple
 
 import typer
 
-from bot.chat.wording import explain
+from bot.chat.wording.errors import explain
 from bot.cli.report import Report
 from bot.settings import Settings
 from core.app import App, open_app

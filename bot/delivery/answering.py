@@ -11,9 +11,10 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 
 from bot.chat.conversation import Conversation, understand
 from bot.chat.exchange import Exchange
-from bot.chat.history import already_done
+from bot.chat.handlers.history import already_done
 from bot.chat.messages import Channel, ChannelClosedError, Message, Reply, TooLateError
-from bot.chat.wording import ALREADY_ERASED, GIVEN_UP, WITHDRAWN, explain
+from bot.chat.wording.errors import explain
+from bot.chat.wording.notices import ALREADY_ERASED, GIVEN_UP, WITHDRAWN
 from bot.delivery import albums
 from bot.delivery.turns import Turn, Turns
 from bot.monitoring.metrics import Metrics, Outcome

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from contextvars import Context
 
 from bot.chat.messages import ChannelClosedError, Message
-from bot.chat.wording import DELAYED, TOO_BUSY
+from bot.chat.wording.notices import DELAYED, TOO_BUSY
 from bot.delivery.answering import Answerer, Job, OpenChannel, tell
 from bot.delivery.presence import Presence
 from bot.delivery.room import admit

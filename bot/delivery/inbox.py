@@ -7,7 +7,8 @@ from contextlib import aclosing, asynccontextmanager, suppress
 from weakref import WeakValueDictionary
 
 from bot.chat.messages import Channel, Message
-from bot.chat.wording import TOO_BUSY, explain
+from bot.chat.wording.errors import explain
+from bot.chat.wording.notices import TOO_BUSY
 from bot.delivery.answering import Answerer, Job, OpenChannel, tell
 from bot.delivery.door import Door
 from bot.delivery.presence import Presence

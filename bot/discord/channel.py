@@ -25,7 +25,7 @@ from bot.chat.messages import (
     utf16_length,
 )
 from bot.chat.platforms import DISCORD
-from bot.chat.wording import NO_MORE_MESSAGES
+from bot.chat.wording.notices import NO_MORE_MESSAGES
 from bot.delivery.waiting import retrying
 from bot.discord.route import Route
 from core.errors import DownloadError

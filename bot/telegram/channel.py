@@ -24,7 +24,7 @@ from bot.chat.messages import (
     utf16_length,
 )
 from bot.chat.platforms import TELEGRAM
-from bot.chat.wording import NO_PICTURE
+from bot.chat.wording.notices import NO_PICTURE
 from bot.telegram.calls import insisting, is_passing
 from bot.telegram.incoming import address_of, id_in, moved
 from core.errors import DownloadError, FileTooLargeError

@@ -6,7 +6,7 @@ import pytest
 
 from benchmarks.reliability import crashes, load
 from benchmarks.reliability.stage import open_stage
-from bot.chat.wording import GIVEN_UP
+from bot.chat.wording.notices import GIVEN_UP
 from core import limits
 from tests.command import eventually
 from tests.database import on_both_databases, on_postgres

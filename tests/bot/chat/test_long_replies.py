@@ -1,6 +1,6 @@
 from hypothesis import given, strategies
 
-from bot.chat import cats as cats_page
+from bot.chat.handlers import cats as cats_page
 from bot.chat.messages import split_text, utf16_length
 from tests.photos import cat_photos
 

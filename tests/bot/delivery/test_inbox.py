@@ -5,7 +5,7 @@ import pytest
 
 from bot.chat.allowance import PhotoAllowance
 from bot.chat.messages import Attachment, Event, Message
-from bot.chat.wording import APOLOGY, TOO_BUSY
+from bot.chat.wording.notices import APOLOGY, TOO_BUSY
 from bot.delivery import turns
 from bot.delivery.room import admit
 from core import limits

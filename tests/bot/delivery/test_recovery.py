@@ -13,7 +13,7 @@ import pytest
 from discord.utils import time_snowflake
 
 from bot.chat.messages import Message
-from bot.chat.wording import ALREADY_ERASED, DELAYED, INTERRUPTED, WITHDRAWN
+from bot.chat.wording.notices import ALREADY_ERASED, DELAYED, INTERRUPTED, WITHDRAWN
 from bot.discord.route import Route
 from core.errors import DatabaseUnavailableError, DiskFullError
 from core.permissions import HOST

@@ -6,7 +6,7 @@ import aiohttp
 import pytest
 from aiohttp import web
 
-from bot.chat.wording import NO_PICTURE
+from bot.chat.wording.notices import NO_PICTURE
 from bot.logs import RedactingFormatter
 from bot.settings import Settings
 from bot.telegram import calls

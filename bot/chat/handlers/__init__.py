@@ -1,0 +1,1 @@
+"""What each command and button does. A handler takes an `Exchange` and replies through it."""

@@ -1,0 +1,112 @@
+"""Shows a gallery's cats and their photos."""
+
+from bot.chat.actions import PickCat, RemovePhoto, RunCommand, ShowCat, ShowList, ShowPhoto
+from bot.chat.exchange import Exchange, Offer, undo_offer
+from bot.chat.handlers.finding import named_cat
+from bot.chat.handlers.pages import page_of
+from bot.chat.wording.phrases import HOW_TO_REGISTER, NO_CATS_YET, count
+from core import drawing
+from core.errors import GoneError
+
+CATS_A_PAGE = 12
+PHOTOS_A_PAGE = 12
+
+
+async def cats(exchange: Exchange) -> None:
+    await page_of_cats(exchange, ShowList(of="cats"))
+
+
+async def page_of_cats(exchange: Exchange, action: ShowList) -> None:
+    keeper = exchange.app.keeper
+    everyone = await keeper.all_cats(exchange.gallery)
+    present = [cat for cat in everyone if not cat.is_archived]
+    archive: list[Offer] = [("Archived cats", ShowList(of="archived"))] * (present != everyone)
+    if not present:
+        text = f"Every cat here is archived. {HOW_TO_REGISTER}" if everyone else NO_CATS_YET
+        await exchange.reply(text, offers=archive)
+        return
+    page = page_of(present, CATS_A_PAGE, action)
+    covers = [head for cat in page.items for head in (await keeper.heads(cat))[:1]]
+    lines = [f"I know {count(len(present), 'cat')} here{page.position}:"]
+    lines += [
+        f"{number}. {cat.name}: {count(cat.photos, 'photo')}" for number, cat in page.numbered
+    ]
+    offers: list[Offer] = [(cat.name, ShowCat(cat=cat.id)) for cat in page.items]
+    await exchange.reply(
+        "\n".join(lines),
+        await sheet_of(exchange, covers, page.first_number),
+        offers + page.turns + archive,
+    )
+
+
+async def page_of_archived(exchange: Exchange, action: ShowList) -> None:
+    archived = [c for c in await exchange.app.keeper.all_cats(exchange.gallery) if c.is_archived]
+    if not archived:
+        await exchange.reply("No cats are archived here. When one leaves, send /archive NAME")
+        return
+    page = page_of(archived, CATS_A_PAGE, action)
+    lines = [f"{count(len(archived), 'archived cat')}{page.position}:"]
+    lines += [f"• {cat.name}" for cat in page.items]
+    offers: list[Offer] = [
+        (f"Restore {cat.name}", RunCommand(command="restore", argument=cat.name))
+        for cat in page.items
+    ]
+    await exchange.reply("\n".join(lines), offers=offers + page.turns)
+
+
+async def one_cat(exchange: Exchange) -> None:
+    if found := await named_cat(exchange, "Whose photos shall I show? Type the cat's name."):
+        await show_cat(exchange, ShowCat(cat=found.id))
+
+
+async def show_cat(exchange: Exchange, action: ShowCat) -> None:
+    cat = await exchange.app.keeper.cat(exchange.gallery, action.cat)
+    page = page_of(await exchange.app.keeper.heads(cat), PHOTOS_A_PAGE, action)
+    state = ", archived" * cat.is_archived
+    offers: list[Offer] = [
+        (f"Photo {number}", ShowPhoto(cat=cat.id, head=head)) for number, head in page.numbered
+    ]
+    await exchange.reply(
+        f"{cat.name}: {count(cat.photos, 'photo')}{state}{page.position}.\n"
+        "Pick a photo to remove it or move it to another cat.",
+        await sheet_of(exchange, list(page.items), page.first_number),
+        offers + page.turns,
+    )
+
+
+async def show_photo(exchange: Exchange, action: ShowPhoto) -> None:
+    cat = await exchange.app.keeper.cat(exchange.gallery, action.cat)
+    if action.head not in await exchange.app.keeper.heads(cat):
+        await exchange.reply(_not_its_photo(cat.name))
+        return
+    await exchange.reply(
+        f"What shall I do with this photo of {cat.name}?",
+        await sheet_of(exchange, [action.head], 0),
+        [
+            ("Remove it", RemovePhoto(cat=cat.id, head=action.head)),
+            ("Move to another cat", PickCat(head=action.head, was=cat.id, without=cat.id)),
+        ],
+    )
+
+
+async def remove_photo(exchange: Exchange, action: RemovePhoto) -> None:
+    keeper = exchange.app.keeper
+    cat = await keeper.cat(exchange.gallery, action.cat)
+    change = await keeper.remove_photo(exchange.gallery, await exchange.actor(), cat, action.head)
+    if not change:
+        text = _not_its_photo(cat.name)
+    elif cat.photos == 1:
+        text = f"That was the only photo of {cat.name}, so I no longer know that cat."
+    else:
+        text = f"Removed. {cat.name} has {count(cat.photos - 1, 'photo')} left."
+    await exchange.reply(text, offers=undo_offer(change))
+
+
+async def sheet_of(exchange: Exchange, heads: list[int], first_number: int = 1) -> bytes:
+    if not (jpegs := await exchange.app.keeper.portraits(exchange.gallery, heads)):
+        raise GoneError
+    return await exchange.app.worker.run(drawing.sheet_of_stored, jpegs, first_number)
+
+
+def _not_its_photo(name: str) -> str:
+    return f"That photo is no longer one of {name}'s. To see the rest: /cat {name}"

@@ -1,0 +1,96 @@
+"""The buttons that say which cat a head is."""
+
+from bot.chat.actions import GiveHead, NameHead, PickCat, WrongCat
+from bot.chat.exchange import Exchange, Offer, undo_offer
+from bot.chat.handlers.cats import sheet_of
+from bot.chat.handlers.finding import cat_called, no_such_cat
+from bot.chat.handlers.pages import page_of
+from bot.chat.wording.phrases import count
+from bot.chat.wording.results import summary, what_next
+from core import limits
+from core.corrections import Claim, Claimed
+from core.errors import ClaimedError
+from core.names import clean_name, name_key, similar_names
+from core.registration import Added, AlreadyThere, Registration
+
+NAMES_A_PAGE = 8
+
+
+async def give_head(exchange: Exchange, action: GiveHead) -> None:
+    claim = Claim(action.head, action.cat, action.was, action.earlier, action.is_confirmation)
+    try:
+        result = await exchange.app.corrections.claim(
+            exchange.gallery, await exchange.actor(), claim
+        )
+    except ClaimedError as claimed:
+        await exchange.reply(
+            f"That photo is already registered as {claimed.name}, so I left it there.",
+            offers=[("Move it anyway", action.model_copy(update={"was": claimed.cat}))],
+        )
+        return
+    await exchange.reply(_outcome(result), offers=undo_offer(result.change))
+
+
+async def wrong_cat(exchange: Exchange, action: WrongCat) -> None:
+    cat = await exchange.app.keeper.cat(exchange.gallery, action.cat)
+    await exchange.app.corrections.deny(exchange.gallery, await exchange.actor(), action.head, cat)
+    choice = PickCat(head=action.head, was=action.was, without=cat.id)
+    await pick_cat(exchange, choice, f"Sorry! I won't count that as {cat.name}. ")
+
+
+async def pick_cat(exchange: Exchange, action: PickCat, opening: str = "") -> None:
+    head, was = action.head, action.was
+    cats = await exchange.app.corrections.likeliest_cats(exchange.gallery, head)
+    page = page_of([cat for cat in cats if cat.id != action.without], NAMES_A_PAGE, action)
+    offers: list[Offer] = [
+        (cat.name, GiveHead(head=head, was=was, cat=cat.id)) for cat in page.items
+    ]
+    if page.turns:
+        offers += [*page.turns, ("Type the name", NameHead(head=head, was=was, is_new=False))]
+    await exchange.reply(
+        f"{opening}Which cat is it{page.position}?",
+        await sheet_of(exchange, [head], 0),
+        [*offers, ("New cat", NameHead(head=head, was=was))],
+    )
+
+
+async def name_head(exchange: Exchange, action: NameHead) -> None:
+    keeper, typed = exchange.app.keeper, exchange.message.argument
+    if not name_key(typed):
+        (await exchange.actor()).require_contributor(await keeper.settings(exchange.gallery))
+        await exchange.ask_for_text("What is this cat's name?")
+        return
+
+    def to(cat: int | str) -> GiveHead:
+        return GiveHead(head=action.head, was=action.was, earlier=action.earlier, cat=cat)
+
+    name = clean_name(typed)
+    cats = [cat for cat in await keeper.all_cats(exchange.gallery) if not cat.is_archived]
+    known = cat_called(cats, name)
+    if known and action.is_new and action.head not in await keeper.heads(known):
+        await exchange.reply(
+            f"I already know a cat called {known.name}. Is this the same one?",
+            offers=[(f"Yes, {known.name}", to(known.id)), ("No, another name", action)],
+        )
+    elif known or action.is_new:
+        await give_head(exchange, to(name))
+    else:
+        similar = similar_names(name, (cat.name for cat in cats))
+        offers: list[Offer] = [(cat.name, to(cat.id)) for cat in cats if cat.name in similar]
+        await exchange.reply(
+            no_such_cat(name, similar), offers=[*offers, (f"New cat: {name}", to(name))]
+        )
+
+
+def _outcome(result: Claimed) -> str:
+    cat, owner = result.cat, result.taken_from
+    limit = f"{cat.name} is at the limit of {count(limits.PHOTOS_OF_CAT, 'photo')}"
+    if owner:
+        emptied = f" {owner.name} had no other photo, and is gone." * (owner.photos == 1)
+        return f"Moved the photo from {owner.name} to {cat.name}.{emptied}"
+    if result.replaced:
+        return f"Thanks! {limit}, so this one replaces the one that taught me least."
+    if result.left_out and not result.added:
+        return f"Thanks, noted. {limit}, so I didn't add it. To make room: /cat {cat.name}"
+    registration = Registration(cat.name, cat.photos, [Added()] * result.added or [AlreadyThere()])
+    return f"{'Thanks! ' * bool(result.added)}{summary(registration)}\n{what_next(registration)}"

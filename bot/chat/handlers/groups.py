@@ -1,0 +1,69 @@
+"""The bot's manners in a group: its greeting, and the settings that admins choose."""
+
+from bot.chat.actions import Configure
+from bot.chat.exchange import Exchange, Offer
+from bot.chat.wording.phrases import HOW_TO_REGISTER
+from core.permissions import Editors, GallerySettings
+
+ANSWERS = {
+    True: ("every photo with a cat in it", "Answer every photo"),
+    False: ("only when asked", "Answer only when asked"),
+}
+EDITORS = {
+    Editors.EVERYONE: ("Anyone may change anything.", "Anyone may change anything"),
+    Editors.REGISTRANTS: (
+        "Anyone may add cats and photos. Only admins and whoever registered a cat may rename, "
+        "merge, archive or forget it, or remove its photos.",
+        "Anyone adds, registrants edit",
+    ),
+    Editors.ADMINS: ("Only admins may add or change anything.", "Only admins may change"),
+}
+
+
+async def greet(exchange: Exchange) -> None:
+    await exchange.reply(
+        f"Hello! I tell cats apart. {HOW_TO_REGISTER}\n\n{await how_photos_arrive(exchange)}\n\n"
+        "See /help for the rest, and /privacy for what I store."
+    )
+
+
+async def how_photos_arrive(exchange: Exchange) -> str:
+    if not await exchange.channel.sees_every_photo():
+        return exchange.channel.platform.when_blind
+    if (await exchange.app.keeper.settings(exchange.gallery)).answers_unasked:
+        return "I can see photos here, and answer those with a cat. Admins can change /settings"
+    return "I can see photos here, but answer only when asked with /who"
+
+
+async def settings(exchange: Exchange) -> None:
+    (await exchange.actor()).require_admin()
+    await _show(exchange, await exchange.app.keeper.settings(exchange.gallery))
+
+
+async def configure(exchange: Exchange, action: Configure) -> None:
+    keeper = exchange.app.keeper
+    now = await keeper.settings(exchange.gallery)
+    wanted = GallerySettings(
+        now.answers_unasked if action.answers_unasked is None else action.answers_unasked,
+        action.editors or now.editors,
+    )
+    await keeper.set_settings(exchange.gallery, await exchange.actor(), wanted)
+    await _show(exchange, wanted, "Saved.\n")
+
+
+async def _show(exchange: Exchange, now: GallerySettings, opening: str = "") -> None:
+    lines = [
+        f"{opening}This gallery's key is {exchange.gallery}",
+        f"• In a group I answer {ANSWERS[now.answers_unasked][0]}.",
+        f"• {EDITORS[now.editors][0]}",
+    ]
+    if exchange.message.is_group and not await exchange.channel.sees_every_photo():
+        lines += ["", exchange.channel.platform.when_blind]
+    other = not now.answers_unasked
+    offers: list[Offer] = [(ANSWERS[other][1], Configure(answers_unasked=other))]
+    offers += [
+        (label, Configure(editors=editors))
+        for editors, (_, label) in EDITORS.items()
+        if editors is not now.editors
+    ]
+    await exchange.reply("\n".join(lines), offers=offers)

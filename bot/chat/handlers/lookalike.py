@@ -1,0 +1,122 @@
+"""Answers with the pets that look most like a person or a pet."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from bot.chat.actions import FindLookalikes, LookalikeAction, MoreLookalikes
+from bot.chat.exchange import Exchange, Offer
+from bot.chat.handlers.lookalike_starter import press_starter, starter_offers
+from bot.chat.wording.errors import explain
+from bot.chat.wording.lookalikes import HOW_TO_ADD_PETS, describe, species_in
+from core import limits
+from core.errors import GoneError, NoHeadError, PhotoError
+from core.lookalikes import cards
+from core.lookalikes.choosing import choose
+from core.lookalikes.finder import Resemblance
+from core.lookalikes.shelves import PETS
+from core.storage.catalogues import Pet
+from core.storage.pictures import load_jpegs
+from models.heads import Species
+
+PETS_SHOWN = 3
+PETS_OFFERED = 12
+# Enough for a full group photo, and for catalogues with several photos of each pet.
+PHOTOS_RANKED = 60
+
+
+async def lookalike(exchange: Exchange) -> None:
+    if not exchange.photos:
+        if starter := await starter_offers(exchange):
+            await exchange.reply("I have no catalogue of pets yet.", offers=starter)
+        await exchange.ask_for_photos(
+            "Send me a selfie or a pet's photo, and I'll find its look-alikes. "
+            "For one kind only, use /lookalike cats or /lookalike dogs."
+        )
+    gallery, species = exchange.message.gallery, species_in(exchange.message.argument)
+    for photo in exchange.photos:
+        try:
+            faces, left_out = await exchange.app.lookalikes.of_each_face(
+                gallery, await photo(), PHOTOS_RANKED, species
+            )
+        except (PhotoError, NoHeadError) as error:
+            await exchange.reply(explain(error))
+        else:
+            await _answer(exchange, faces, species, left_out)
+
+
+async def press_lookalike(exchange: Exchange, action: LookalikeAction) -> None:
+    lookalikes, gallery = exchange.app.lookalikes, exchange.message.gallery
+    match action:
+        case FindLookalikes(head=head):
+            await _answer(exchange, [await lookalikes.of_kept_head(gallery, head, PHOTOS_RANKED)])
+        case MoreLookalikes(pictures=pictures, first_number=first):
+            pets = await lookalikes.pets(gallery, pictures)
+            offers = _more("Show more", pets[PETS_SHOWN:], first + PETS_SHOWN)
+            heading = "More look-alikes:"
+            await _show(exchange, heading, pets[:PETS_SHOWN], cards.row_card, offers, first)
+        case _:
+            await press_starter(exchange, action)
+
+
+async def _answer(
+    exchange: Exchange,
+    faces: Sequence[Resemblance],
+    species: Sequence[Species] = PETS,
+    left_out: int = 0,
+) -> None:
+    faces = [face for face in faces if face.lookalikes]
+    choices = [pets[:PETS_OFFERED] for pets in choose([face.lookalikes for face in faces])]
+    starter = await starter_offers(exchange)
+    if not faces:
+        await exchange.reply(_nothing_to_compare(species, bool(starter)), offers=starter)
+    elif len(faces) == 1:
+        (pets,) = choices
+        card = partial(cards.best_card, faces[0].portrait)
+        offers = _more("Show more", pets[PETS_SHOWN:], PETS_SHOWN + 1) + starter
+        await _show(exchange, "The closest look-alikes:", pets[:PETS_SHOWN], card, offers)
+    else:
+        heading = "A look-alike for each face, from left to right:"
+        if left_out:
+            heading = f"I answer for {limits.HEADS_IN_PHOTO} faces at most. {heading}"
+        card = partial(cards.pairs_card, [face.portrait for face in faces])
+        offers = [
+            offer
+            for number, pets in enumerate(choices, 1)
+            for offer in _more(f"More for face {number}", pets[1:], 2)
+        ]
+        await _show(exchange, heading, [pets[0] for pets in choices], card, offers + starter)
+
+
+async def _show(
+    exchange: Exchange,
+    heading: str,
+    pets: Sequence[Pet],
+    draw: Callable[[Sequence[cards.Entry]], bytes],
+    offers: Sequence[Offer],
+    first_number: int = 1,
+) -> None:
+    async with exchange.app.database.reading() as connection:
+        jpegs = await load_jpegs(connection, [pet.picture_id for pet in pets])
+    if not pets or any(pet.picture_id not in jpegs for pet in pets):
+        raise GoneError
+    entries = [
+        cards.Entry(number, pet, jpegs[pet.picture_id])
+        for number, pet in enumerate(pets, first_number)
+    ]
+    picture = await exchange.app.worker.run(draw, entries)
+    await exchange.reply("\n".join([heading, *describe(pets, first_number)]), picture, offers)
+
+
+def _more(label: str, pets: Sequence[Pet], first_number: int) -> list[Offer]:
+    pictures = [pet.picture_id for pet in pets]
+    return [(label, MoreLookalikes(pictures=pictures, first_number=first_number))] if pets else []
+
+
+def _nothing_to_compare(species: Sequence[Species], has_button: bool) -> str:
+    kind = f"{species[0]}s" if len(species) == 1 else "pets"
+    register = "Add cats with /register. " if Species.CAT in species else ""
+    who = "Press the button for a starter set, or" if has_button else "Whoever runs me can"
+    return (
+        f"I have no other {kind} to compare with yet. {register}"
+        f"{who} add pets with: {HOW_TO_ADD_PETS}"
+    )

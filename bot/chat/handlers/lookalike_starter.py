@@ -1,0 +1,34 @@
+"""The local page's button that fetches a starter set of pets."""
+
+from bot.chat.actions import FetchStarter
+from bot.chat.exchange import Exchange, Offer
+from core.catalogues import oxford
+from core.catalogues.downloads import MEGABYTE
+from core.errors import GoneError
+
+# Only the host sits at the local page, so only there may a press use the host's disk.
+HOSTS_PLACE = "local"
+
+
+async def starter_offers(exchange: Exchange) -> list[Offer]:
+    if exchange.message.place != HOSTS_PLACE or await exchange.app.catalogues.has_pets():
+        return []
+    return [(f"Get starter pets ({oxford.IMAGES.size // MEGABYTE} MB download)", FetchStarter())]
+
+
+async def press_starter(exchange: Exchange, action: FetchStarter) -> None:
+    if exchange.message.place != HOSTS_PLACE:
+        raise GoneError
+    starter, offers = exchange.app.catalogues.starter, await starter_offers(exchange)
+    if offers and not action.only_asks:
+        starter.start()
+    if not offers:
+        await exchange.reply("The pets are ready. Send /lookalike with a selfie.")
+    elif starter.is_running:
+        await exchange.reply(
+            f"I'm fetching the starter pets, and you can go on chatting. {starter.progress}.\n"
+            f"{oxford.CREDIT}",
+            offers=[("Are they ready?", FetchStarter(only_asks=True))],
+        )
+    else:
+        await exchange.reply(starter.failure or "The starter pets did not arrive.", offers=offers)

@@ -1,0 +1,28 @@
+"""Answers whether two photos show the same cat."""
+
+from bot.chat.exchange import Exchange
+from bot.chat.wording.errors import explain
+from bot.chat.wording.results import LIKENESS
+from core import drawing
+from core.errors import NoHeadError, NotACatError, PhotoError
+from core.verification import main_cat, verify
+
+
+async def same(exchange: Exchange) -> None:
+    if len(exchange.photos) != 2:
+        await exchange.ask_for_photos(
+            "Send me two photos together, and I'll say if they show the same cat."
+        )
+        return
+    worker, vision = exchange.app.worker, exchange.app.vision
+    portraits = []
+    for number, photo in enumerate(exchange.photos, 1):
+        try:
+            portraits.append(await worker.run(main_cat, vision, await photo()))
+        except (PhotoError, NoHeadError, NotACatError) as error:
+            await exchange.reply(f"Photo {number}: {explain(error)}")
+            return
+    found = await worker.run(verify, vision, portraits[0], portraits[1])
+    await exchange.reply(
+        LIKENESS[found.verdict], await worker.run(drawing.contact_sheet, portraits)
+    )

@@ -1,0 +1,30 @@
+"""Lists when each cat was last seen."""
+
+from bot.chat.actions import ShowList
+from bot.chat.exchange import Exchange
+from bot.chat.handlers.pages import page_of
+from bot.chat.wording.phrases import NO_CATS_YET, ago, count
+from core.storage.sightings import LastSeen
+
+LINES_A_PAGE = 15
+
+
+async def seen(exchange: Exchange) -> None:
+    await page_of_sightings(exchange, ShowList(of="seen"))
+
+
+async def page_of_sightings(exchange: Exchange, action: ShowList) -> None:
+    cats = await exchange.app.sightings.last_seen(exchange.gallery)
+    if not cats:
+        await exchange.reply(NO_CATS_YET)
+        return
+    page = page_of(cats, LINES_A_PAGE, action)
+    lines = [f"Last seen, longest missing first{page.position}:", *map(_line, page.items)]
+    lines += ["", "Send me a photo whenever you see one of them."]
+    await exchange.reply("\n".join(lines), offers=page.turns)
+
+
+def _line(cat: LastSeen) -> str:
+    if cat.seen_at is None:
+        return f"• {cat.name}: not seen yet"
+    return f"• {cat.name}: {ago(cat.seen_at)} ({count(cat.times, 'sighting')})"

@@ -1,0 +1,1 @@
+"""The words that several handlers, the queue or the command line share."""

@@ -1,0 +1,69 @@
+"""Words for what naming, comparing and registering have found."""
+
+from bot.chat.wording.phrases import count, either
+from core.anchors import ANCHORS
+from core.doubts import Doubt, LikeAnotherCat, RegisteredAs, SeveralCats, UnlikeItsCat
+from core.flaws import Flaw
+from core.naming import Face
+from core.registration import AlreadyThere, Registration
+from core.verification import Likeness
+from core.vote import Decision, Verdict
+
+FLAWS = {
+    Flaw.TOO_SMALL: "The face is too small to see well. A closer photo helps.",
+    Flaw.BLURRED: "The face is blurred. A sharper photo helps.",
+    Flaw.TOO_DARK: "The photo is too dark to see well. More light helps.",
+    Flaw.TURNED_AWAY: "The face is turned away or hidden. A photo from the front helps.",
+}
+LIKENESS = {
+    Likeness.SAME: "That looks like the same cat.",
+    Likeness.DIFFERENT: "Those are different cats.",
+    Likeness.UNSURE: "I can't tell. Two clear photos of the face, from the front, may settle it.",
+}
+
+
+def describe(face: Face) -> str:
+    flaw = face.cat and face.cat.flaw
+    return f"{_verdict(face.decision)} {FLAWS[flaw]}" if flaw else _verdict(face.decision)
+
+
+def _verdict(decision: Decision) -> str:
+    names = [candidate.name for candidate in decision.suggested]
+    if decision.verdict is Verdict.MATCH:
+        return f"That is {names[0]}."
+    if decision.verdict is Verdict.UNKNOWN:
+        return "I don't know this cat."
+    if len(names) == 1:
+        return f"Probably {names[0]}?"
+    return f"Could be {either(names)}. Which is it?"
+
+
+def summary(result: Registration) -> str:
+    if not result.added:
+        these = "that photo" if result.outcomes.count(AlreadyThere()) == 1 else "those photos"
+        return f"I already have {these} of {result.name}."
+    if result.added == result.photos:
+        return f"Registered {result.name} with {count(result.added, 'photo')}."
+    return (
+        f"Registered {count(result.added, 'more photo')} of {result.name}, {result.photos} in all."
+    )
+
+
+def what_next(result: Registration) -> str:
+    if result.photos < ANCHORS:
+        return f"More photos help, {ANCHORS} at least: /register {result.name}"
+    return "Now send me any photo, and I'll say which cat it is."
+
+
+def explain_doubt(doubt: Doubt, name: str) -> str:
+    match doubt:
+        case SeveralCats():
+            return f"I see several cats, and I don't know which is {name}."
+        case RegisteredAs(other):
+            return f"That photo is already registered as {other}."
+        case LikeAnotherCat(other):
+            return f"That looks like {other}, who is already registered."
+        case UnlikeItsCat():
+            return f"That doesn't look like the other photos of {name}."
+        case Flaw():
+            return FLAWS[doubt]

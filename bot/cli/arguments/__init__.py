@@ -1,0 +1,1 @@
+"""Flags and help. Each command imports its work late, which keeps --help quick."""

@@ -1,0 +1,109 @@
+"""The arguments of the commands about look-alikes."""
+
+from typing import Annotated, Literal
+
+import typer
+
+from bot.cli.arguments.shared import LOCAL, Folder, Gallery, Json, Photos
+from bot.cli.arguments.training import Base, Out, Seed, train
+from core.retraining.options import Job
+
+app = typer.Typer()
+catalog = typer.Typer(help="Manage the pets that look-alikes come from.", no_args_is_help=True)
+fetch = typer.Typer(help="Download a catalogue, or bring it up to date.", no_args_is_help=True)
+app.add_typer(catalog, name="catalog")
+catalog.add_typer(fetch, name="fetch")
+
+Limit = Annotated[int | None, typer.Option(min=1, metavar="N", help="At most this many pets.")]
+
+
+@app.command()
+def lookalike(
+    photos: Photos,
+    top: Annotated[int, typer.Option(min=1, help="How many pets to list.")] = 5,
+    only: Annotated[Literal["cats", "dogs"] | None, typer.Option(help="List one kind.")] = None,
+    gallery: Gallery = LOCAL,
+    as_json: Json = False,
+) -> None:
+    """List the pets that look most like each photo's main face."""
+    from bot.cli import running
+    from bot.cli.commands import lookalikes
+
+    running.run(lookalikes.lookalike, as_json, gallery, photos, top, only or "")
+
+
+@catalog.command("add")
+def add_catalogue(folder: Folder, as_json: Json = False) -> None:
+    """Add a folder of pets' photos, or bring it up to date.
+
+    An optional pets.csv in it has the columns file, name, breed, shelter and link.
+    """
+    from bot.cli import running
+    from bot.cli.commands import catalogues
+
+    running.run(catalogues.add, as_json, folder)
+
+
+@fetch.command()
+def oxford(limit: Limit = None, as_json: Json = False) -> None:
+    """37 breeds from the Oxford-IIIT Pet photos: a 791 MB download, which resumes."""
+    from bot.cli import running
+    from bot.cli.commands import catalogues
+
+    running.run(catalogues.fetch_oxford, as_json, limit)
+
+
+@fetch.command()
+def rescuegroups(
+    near: Annotated[str, typer.Option(metavar="POSTCODE", help="Where to search from.")],
+    miles: Annotated[int, typer.Option(min=1, help="How far to search.")] = 50,
+    limit: Limit = None,
+    as_json: Json = False,
+) -> None:
+    """Pets for adoption nearby. It needs RESCUEGROUPS_KEY, and `serve` refreshes it daily."""
+    from bot.cli import running
+    from bot.cli.commands import catalogues
+
+    if not near.strip():
+        raise typer.BadParameter("it needs a postcode", param_hint="--near")
+    running.run(catalogues.fetch_rescuegroups, as_json, near.strip(), miles, limit)
+
+
+@catalog.command("list")
+def list_catalogues(as_json: Json = False) -> None:
+    """List the catalogues."""
+    from bot.cli import running
+    from bot.cli.commands import catalogues
+
+    running.run(catalogues.show, as_json)
+
+
+@catalog.command("remove")
+def remove_catalogue(
+    name: Annotated[str, typer.Argument(help="oxford, rescuegroups or a folder.")],
+    as_json: Json = False,
+) -> None:
+    """Remove a catalogue's pets. A folder's own files stay."""
+    from bot.cli import running
+    from bot.cli.commands import catalogues
+
+    running.run(catalogues.remove, as_json, name)
+
+
+@train.command("lookalike")
+def train_lookalike(
+    folder: Folder,
+    out: Out,
+    base: Base = None,
+    steps: Annotated[int | None, typer.Option(min=1, help="Batches. Default: 1500.")] = None,
+    seed: Seed = 0,
+    as_json: Json = False,
+) -> None:
+    """Train a look-alike function with the contrastive loss.
+
+    Each subfolder holds photos that should match: of one person, of one pet or breed, or of a
+    person and the pets that resemble them.
+    """
+    from bot.cli.commands.lookalike_training import run_training
+
+    run_training(Job(folder=folder, out=out, base=base, steps=steps, seed=seed), as_json)

@@ -1,0 +1,96 @@
+"""The checks that need no chat platform."""
+
+import os
+import shutil
+import tempfile
+from pathlib import Path
+
+from PIL import Image
+from sqlalchemy import func, select
+from sqlalchemy.exc import DBAPIError
+from sqlalchemy.ext.asyncio import AsyncConnection
+
+from bot.chat.wording.phrases import count
+from bot.cli.running import open_vision, require_lasting_storage
+from bot.settings import Settings
+from core.decoding.memory import usable_memory
+from core.errors import SetupError
+from core.photos import to_jpeg
+from core.storage.backend import Backend
+from core.storage.database import Database
+from core.storage.schema import known_revisions, stored_revision
+from core.storage.sqlite import SqliteFile
+from core.storage.tables import cats
+from models.cpus import usable_cpus
+from models.heads import Species
+from models.lookalike import LookalikeModel
+
+MEGABYTE = 10**6
+LEAST_FREE_BYTES = 100 * MEGABYTE
+LEAST_MEMORY_BYTES = 400 * MEGABYTE
+
+
+async def check_settings(settings: Settings) -> str:
+    require_lasting_storage(settings)
+    return "Read from the environment" + " and .env" * Path(".env").is_file() + "."
+
+
+async def check_model(settings: Settings) -> str:
+    vision = open_vision(settings)
+    blank = Image.new("RGB", (64, 64))
+    vision.look(to_jpeg(blank))
+    vision.metric.place(vision.embedder.embed(blank)[None])
+    LookalikeModel.beside(vision.model.path).vector(blank, Species.CAT)
+    return f"The networks in {vision.model.path} match their checksums, and run."
+
+
+async def check_database(settings: Settings) -> str:
+    backend = settings.database
+    if isinstance(backend, SqliteFile) and not backend.path.exists():
+        return f"{backend.label} does not exist yet. It is created when it is first needed."
+    # Opening it in the usual way would migrate it.
+    engine = backend.create_engine()
+    try:
+        async with Database(backend, engine).reading() as connection:
+            return await _describe(connection, backend)
+    except DBAPIError as error:
+        raise SetupError(f"The database {backend.label} can't be read: {error.orig}") from error
+    finally:
+        await engine.dispose()
+
+
+async def check_disk(settings: Settings) -> str:
+    needed = [Path(tempfile.gettempdir())]
+    if isinstance(backend := settings.database, SqliteFile):
+        file = backend.path.absolute()
+        # SQLite writes beside its file too.
+        folder = next(parent for parent in file.parents if parent.exists())
+        if not folder.is_dir():
+            raise SetupError(f"{folder} is not a folder, so it can't hold the database.")
+        needed = [folder, *([file] if file.exists() else []), *needed]
+    for path in needed:
+        if not os.access(path, os.W_OK):
+            raise SetupError(f"This user can't write to {path}.")
+        if (free := shutil.disk_usage(path).free) < LEAST_FREE_BYTES:
+            raise SetupError(f"Only {free // MEGABYTE} MB are free at {path}.")
+    return f"{shutil.disk_usage(needed[0]).free // MEGABYTE:,} MB are free at {needed[0]}."
+
+
+async def check_machine(_settings: Settings) -> str:
+    found = f"{count(usable_cpus(), 'CPU')} and {usable_memory() // MEGABYTE:,} MB of memory."
+    if usable_memory() < LEAST_MEMORY_BYTES:
+        raise SetupError(f"{found} A bot needs {LEAST_MEMORY_BYTES // MEGABYTE} MB.")
+    return found
+
+
+async def _describe(connection: AsyncConnection, backend: Backend) -> str:
+    revision = await connection.run_sync(stored_revision, backend)
+    if isinstance(backend, SqliteFile):
+        verdict = (await connection.exec_driver_sql("PRAGMA quick_check(1)")).scalar()
+        if verdict != "ok":
+            raise SetupError(f"The database {backend.label} is damaged. Restore it from a backup.")
+    if revision is None:
+        return f"{backend.label} answers, and is set up when it is first needed."
+    stored = count(await connection.scalar(select(func.count()).select_from(cats)) or 0, "cat")
+    upgrade = " The next start upgrades its format." * (revision != known_revisions()[-1])
+    return f"{backend.label} holds {stored}.{upgrade}"

@@ -1,0 +1,67 @@
+"""The commands that register a cat and list a gallery."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from bot.chat.wording.errors import explain
+from bot.chat.wording.phrases import count
+from bot.chat.wording.results import explain_doubt, summary
+from bot.cli.report import Report, about
+from core.app import App
+from core.errors import PhotoError, SetupError, WhichcatError
+from core.files import photos_in, source_of
+from core.names import name_key
+from core.registration import AlreadyThere, Doubted, Registration
+
+
+async def register(
+    app: App, report: Report, gallery: str, name: str, photos: list[str], force: bool
+) -> None:
+    if not name_key(name):
+        raise SetupError("The cat needs a name: whichcat register NAME PHOTO...")
+    paths = [
+        found
+        for path in map(Path, photos)
+        for found in (photos_in(path) if path.is_dir() else [path])
+    ]
+    sources = map(source_of, report.track(paths, "Registering"))
+    result = await app.registry.register(gallery, name, sources, force=force)
+    report_registration(report, paths, result)
+
+
+async def cats(app: App, report: Report, gallery: str) -> None:
+    registered = await app.registry.cats(gallery)
+    for cat in registered:
+        report.result(
+            {"name": cat.name, "photos": cat.photos}, f"{cat.name}: {count(cat.photos, 'photo')}"
+        )
+    if not registered:
+        report.remark(
+            f"The gallery {gallery} has no cats. Add one: whichcat register NAME PHOTO..."
+        )
+
+
+def report_registration(
+    report: Report, paths: Sequence[Path], result: Registration, *, can_force: bool = True
+) -> None:
+    skipped = {}
+    for path, outcome in zip(paths, result.outcomes, strict=True):
+        if isinstance(outcome, PhotoError):
+            report.failure(path, outcome)
+        elif isinstance(outcome, WhichcatError):
+            skipped[str(path)] = explain(outcome)
+        elif isinstance(outcome, Doubted):
+            remedy = " --force stores it anyway." * can_force
+            skipped[str(path)] = explain_doubt(outcome.doubt, result.name) + remedy
+
+    has_any = bool(result.added) or AlreadyThere() in result.outcomes
+    report.has_failed |= not has_any
+    lines = [about(path, f"Skipped. {reason}") for path, reason in skipped.items()]
+    lines.append(summary(result) if has_any else f"No photo of {result.name} was stored.")
+    fields = {
+        "name": result.name,
+        "added": result.added,
+        "photos": result.photos,
+        "skipped": [{"photo": path, "reason": reason} for path, reason in skipped.items()],
+    }
+    report.result(fields, "\n".join(lines))

@@ -1,0 +1,43 @@
+"""The command that names cats, with one line of output for each photo."""
+
+from functools import partial
+
+from bot.chat.wording.phrases import A_SPECIES
+from bot.chat.wording.results import describe
+from bot.cli.asking import answers_in_order
+from bot.cli.report import DECIMALS, Report, about
+from core.app import App
+from core.naming import Face
+from core.photos import Photo
+
+NO_FACE = "No face found."
+
+
+async def who(app: App, report: Report, gallery: str, photos: list[str]) -> None:
+    ask = partial(app.naming.who, gallery)
+    async for photo, answer in answers_in_order(app.worker, report, "Naming", photos, ask):
+        said = [
+            describe(face) if face.cat else f"That is {A_SPECIES[face.head.species]}."
+            for face in answer.faces
+        ]
+        faces = [_as_json(face, answer.photo) for face in answer.faces]
+        report.result({"photo": photo, "faces": faces}, about(photo, " ".join(said) or NO_FACE))
+    if not (await app.naming.rosters.get(gallery)).names:
+        report.remark(
+            f"The gallery {gallery} has no cats. Add one: whichcat register NAME PHOTO..."
+        )
+
+
+def _as_json(face: Face, photo: Photo) -> dict[str, object]:
+    decision = face.decision
+    return {
+        "box": [round(edge) for edge in photo.in_original(face.head.box)],
+        "species": face.head.species,
+        "verdict": decision.verdict,
+        "name": decision.name,
+        "votes": decision.votes,
+        "candidates": [
+            {"name": candidate.name, "distance": round(candidate.distance, DECIMALS)}
+            for candidate in decision.candidates
+        ],
+    }
