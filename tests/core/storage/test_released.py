@@ -10,12 +10,13 @@ import pytest
 
 from core.permissions import HOST, Editors, GallerySettings
 from core.storage.chats import current_key
+from core.storage.tables import changes
 from tests.command import saved, whichcat
 from tests.database import all_rows, on_both_databases
-from tests.doors import Seen
+from tests.doors import Seen, TelegramDoor
 from tests.photos import chelsea, person, unzipped, zipped
 
-RELEASED = Path(__file__).parents[2] / "released" / "0.1.0"
+RELEASED = Path(__file__).parents[2] / "released"
 GROUP = "telegram:-1001234567890123"
 TABLES = (
     "galleries cats pictures vectors heads sightings changes change_steps buttons questions "
@@ -23,13 +24,9 @@ TABLES = (
 )
 
 
-@pytest.fixture
-def released():
-    """Its journal is dated today, so that it can still be undone."""
-    shutil.copy(RELEASED / "whichcat.sqlite3", "released.sqlite3")
-    with closing(sqlite3.connect("released.sqlite3")) as database, database:
-        database.execute("UPDATE changes SET created_at = ?", [time.time()])
-    return Path("released.sqlite3")
+@pytest.fixture(params=sorted(RELEASED.glob("*/")), ids=lambda folder: folder.name)
+def release(request):
+    return request.param
 
 
 @pytest.fixture(params=["upgraded", "sqlite", "postgres"])
@@ -41,16 +38,21 @@ def database_url(request, tmp_path):
 
 
 @pytest.fixture
-def _installed(released, database_url):
-    if not database_url.endswith(released.name):
-        backup = saved("backup.zip", zipped({"whichcat-backup.sqlite3": released.read_bytes()}))
-        assert whichcat("import", "--all", backup).status == 0
+def _installed(release, database_url):
+    if database_url.endswith("released.sqlite3"):
+        shutil.copy(release / "whichcat.sqlite3", "released.sqlite3")
+        return
+    backup = release / "backup.zip"
+    if not backup.exists():
+        database = (release / "whichcat.sqlite3").read_bytes()
+        backup = saved("backup.zip", zipped({"whichcat-backup.sqlite3": database}))
+    assert whichcat("import", "--all", backup).status == 0
 
 
 @pytest.mark.usefixtures("_installed")
-async def test_a_released_database_opens_whole(app, page):
+async def test_a_released_database_opens_whole(release, app, page):
     rows = await all_rows(app.database)
-    with closing(sqlite3.connect(f"file:{RELEASED}/whichcat.sqlite3?immutable=1", uri=True)) as old:
+    with closing(sqlite3.connect(f"file:{release}/whichcat.sqlite3?immutable=1", uri=True)) as old:
         for name in TABLES.split():
             assert 0 < len(rows[name]) == len(old.execute(f"SELECT * FROM {name}").fetchall())
         assert [tuple(row.values()) for row in rows["pictures"]] == old.execute(
@@ -66,6 +68,9 @@ async def test_a_released_database_opens_whole(app, page):
     found = await app.lookalikes.of_main_face("elsewhere", person(), 1)
     assert found.lookalikes[0].pet.details.breed == "Tabby"
 
+    # Only a recent change can be undone.
+    async with app.database.writing() as connection:
+        await connection.execute(changes.update().values(created_at=time.time()))
     await app.history.undo(GROUP, HOST, "undo")
     assert [
         (cat.name, cat.photos, cat.registered_by, cat.is_archived)
@@ -79,10 +84,23 @@ async def test_a_released_database_opens_whole(app, page):
     assert await page.cats() == {"Zoë 🐈": 3}
 
 
+@pytest.mark.parametrize("database_url", ["upgraded"], indirect=True)
+@pytest.mark.parametrize("release", [RELEASED / "0.2.0"], indirect=True)
+@pytest.mark.usefixtures("_installed")
+async def test_a_message_that_a_release_left_waiting_is_answered(fake_telegram, inbox):
+    fake_telegram._files |= {"file4": chelsea(), "file9": chelsea(1)}
+    telegram = TelegramDoor(fake_telegram, inbox)
+    telegram.start()
+    (reply,) = await telegram.replies()
+    telegram.stop.set()
+    await telegram.running
+    assert "Registered Pip with 2 photos" in reply.text
+
+
 @on_both_databases
-def test_a_released_export_comes_back_as_it_went_in():
-    assert whichcat("import", RELEASED / "export.zip").status == 0
+def test_a_released_export_comes_back_as_it_went_in(release):
+    assert whichcat("import", release / "export.zip").status == 0
     assert whichcat("export", "again.zip").status == 0
     assert unzipped(Path("again.zip").read_bytes()) == unzipped(
-        (RELEASED / "export.zip").read_bytes()
+        (release / "export.zip").read_bytes()
     )
