@@ -1,11 +1,13 @@
 """Decides which of a registration's heads a person should confirm first."""
 
+import math
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
+from core import limits
 from core.anchors import remoteness
 from core.flaws import Flaw
 from core.names import name_key
@@ -15,6 +17,8 @@ from models.metric import Metric, Points
 from models.runtime import Floats
 
 UNUSABLE = {Flaw.TOO_SMALL, Flaw.BLURRED}
+# Comparing every pair of a large folder would take quadratic time, and a cat holds no more.
+MOST_COMPARED = limits.PHOTOS_OF_CAT
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,10 +64,10 @@ class Judge:
     ) -> None:
         """`stored` has the vectors of the photos that the cat has already."""
         self._name = name
-        self._trusted = list(stored)
         self._roster = roster
         self._metric = metric
         self._rules = rules
+        self._trusted = self._place(stored) if stored else None
 
     def judge(self, photos: Sequence[Sequence[NewHead]], *, can_ask: bool) -> list[Judgement]:
         """Where no one can be asked which of several cats is meant, the one that fits is taken."""
@@ -71,8 +75,10 @@ class Judge:
         judgements = {
             row: Judgement(head, head.flaw) for row, head in alone.items() if head.flaw in UNUSABLE
         }
-        usable = {row: head for row, head in alone.items() if row not in judgements}
-        judgements |= dict(zip(usable, self._judge_together(list(usable.values())), strict=True))
+        usable = [row for row in alone if row not in judgements]
+        groups = math.ceil(len(usable) / MOST_COMPARED)
+        for rows in (usable[start::groups] for start in range(groups)):
+            judgements |= zip(rows, self._judge_together([alone[row] for row in rows]), strict=True)
         for row, heads in enumerate(photos):
             if row not in alone:
                 best, is_clear = self._best_fit(heads)
@@ -84,21 +90,16 @@ class Judge:
         return [judgements[row] for row in range(len(photos))]
 
     def _judge_together(self, heads: Sequence[NewHead]) -> list[Judgement]:
-        if not heads:
-            return []
         points = self._place([head.vector for head in heads])
         doubts: list[Doubt | None] = list(self._other_cats(points))
-        trusted = self._place(self._trusted) if self._trusted else points[:0]
+        trusted = self._trusted or points[:0]
         # The likeliest heads go first, so that they vouch for the harder ones and a stray does not.
-        order = (
-            _typical(points, trusted) if self._trusted else remoteness(points, np.ones(len(points)))
-        )
+        order = _typical(points, trusted) if trusted else remoteness(points, np.ones(len(points)))
         for row in np.argsort(order, kind="stable").tolist():
             if not doubts[row] and self._is_stray(points[[row]], trusted):
                 doubts[row] = UnlikeItsCat()
-            if not doubts[row]:
-                self._trusted.append(heads[row].vector)
-                trusted = Points.joined([trusted, points[[row]]])
+            if not doubts[row] and len(trusted) < MOST_COMPARED:
+                trusted = self._trusted = Points.joined([trusted, points[[row]]])
         return list(map(Judgement, heads, doubts))
 
     def _other_cats(self, points: Points) -> list[LikeAnotherCat | None]:
@@ -117,7 +118,7 @@ class Judge:
         ]
 
     def _is_stray(self, head: Points, trusted: Points) -> bool:
-        if not self._rules.stray or not len(trusted):
+        if not self._rules.stray or not trusted:
             return False
         limit = (
             self._rules.stray
@@ -129,9 +130,7 @@ class Judge:
     def _best_fit(self, heads: Sequence[NewHead]) -> tuple[NewHead, bool]:
         if not self._trusted:
             return heads[0], False
-        distances = _typical(
-            self._place([head.vector for head in heads]), self._place(self._trusted)
-        )
+        distances = _typical(self._place([head.vector for head in heads]), self._trusted)
         best, second = np.argsort(distances)[:2]
         return heads[best], bool(distances[second] - distances[best] > self._rules.near_tie)
 

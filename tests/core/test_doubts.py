@@ -1,12 +1,15 @@
 """Careful registration, and the reasons given for not naming a cat."""
 
+import numpy as np
 import pytest
 from PIL import ImageEnhance, ImageFilter, ImageOps
 
-from core.doubts import LikeAnotherCat, SeveralCats, UnlikeItsCat
+from core.doubts import Judge, LikeAnotherCat, NewHead, SeveralCats, UnlikeItsCat
 from core.flaws import Flaw
 from core.permissions import Actor
 from core.registration import Added, Doubted
+from core.vote import Roster
+from models.metric import Points, unit
 from tests.command import saved, whichcat
 from tests.photos import cat_photos, chelsea, chelsea_image, encoded, side_by_side, sources
 
@@ -71,6 +74,27 @@ async def test_of_several_cats_a_person_is_asked_and_the_command_takes_the_one_t
     ]
     assert await doubts(app, "Mochi", pair) == [None]
     assert (await app.naming.who("home", cat_photos("Mochi")[3])).faces[0].decision.votes == 3
+
+
+def test_each_photo_of_a_large_folder_costs_the_same_and_its_stray_is_found(vision, monkeypatch):
+    own, other = vision.metric.background[:2]
+    measure, sizes = Points.distances, []
+
+    def counting(points, others):
+        sizes.append(len(points) * len(others))
+        return measure(points, others)
+
+    def pairs_compared(photos):
+        vectors = unit(own + np.random.default_rng(0).normal(0, 0.02, (photos, len(own))))
+        heads = [[NewHead(b"", vector, None)] for vector in [*vectors[1:], other]]
+        judge = Judge("Tom", [], Roster({}, vision.rules), vision.metric, vision.rules)
+        sizes.clear()
+        found = [judgement.doubt for judgement in judge.judge(heads, can_ask=False)]
+        assert found == [None] * (photos - 1) + [UnlikeItsCat()]
+        return sum(sizes)
+
+    monkeypatch.setattr(Points, "distances", counting)
+    assert pairs_compared(2000) < 2.2 * pairs_compared(1000)
 
 
 def test_the_command_lists_its_doubts_and_stores_them_with_force():
