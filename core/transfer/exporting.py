@@ -4,6 +4,7 @@ import asyncio
 import re
 import zipfile
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import BinaryIO
 
 from core import limits
@@ -15,11 +16,12 @@ from core.storage.database import Database
 from core.storage.pictures import load_jpegs
 from core.storage.settings import settings_of
 from core.storage.snapshot import CatRecord, PhotoRecord, cat_records
-from core.transfer.manifest import MANIFEST, Manifest, SavedCat, SavedPhoto
+from core.transfer.manifest import MANIFEST, SavedCat, SavedPhoto, manifest_file
 
 NOT_IN_FILE_NAMES = re.compile(r'[<>:"/\\|?*]|^[. ]|[. ]$')
 WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)
 FOLDER_NAME_BYTES = 200
+PICTURES_AT_ONCE = 30
 # Upper bounds.
 HEADER_BYTES_A_PHOTO = 500
 MANIFEST_BYTES_A_PHOTO = 1_000
@@ -83,19 +85,17 @@ class Exporter:
         return parts
 
     async def write(self, part: Part, file: BinaryIO) -> None:
-        """Holds one cat's pictures at a time."""
-        cats = []
+        photos = (named for share in part.shares for named in share.photos.items())
         with zipfile.ZipFile(file, "w") as archive:
-            for share in part.shares:
+            while some := dict(islice(photos, PICTURES_AT_ONCE)):
                 async with self._database.reading() as connection:
-                    jpegs = await load_jpegs(connection, [p.id for p in share.photos.values()])
+                    jpegs = await load_jpegs(connection, [photo.id for photo in some.values()])
                 # Someone may have had their photos deleted since the plan was made.
-                photos = {name: p for name, p in share.photos.items() if p.id in jpegs}
-                files = {name: jpegs[photo.id] for name, photo in photos.items()}
+                files = {name: jpegs[photo.id] for name, photo in some.items() if photo.id in jpegs}
                 await asyncio.to_thread(_add_files, archive, files)
-                cats.append(_saved(share, photos))
-            manifest = Manifest(settings=part.settings, cats=cats)
-            archive.writestr(MANIFEST, manifest.model_dump_json(indent=1))
+            written = set(archive.namelist())
+            cats = (_saved(share, written) for share in part.shares)
+            archive.writestr(MANIFEST, manifest_file(part.settings, cats))
 
 
 def folder_names(names: list[str]) -> list[str]:
@@ -120,7 +120,7 @@ def _add_files(archive: zipfile.ZipFile, files: dict[str, bytes]) -> None:
         archive.writestr(name, content)
 
 
-def _saved(share: _Share, photos: dict[str, PhotoRecord]) -> SavedCat:
+def _saved(share: _Share, written: set[str]) -> SavedCat:
     cat = share.record.cat
     return SavedCat(
         name=cat.name,
@@ -133,7 +133,8 @@ def _saved(share: _Share, photos: dict[str, PhotoRecord]) -> SavedCat:
                 added_at=photo.added_at,
                 is_confirmed=photo.is_confirmed,
             )
-            for file, photo in photos.items()
+            for file, photo in share.photos.items()
+            if file in written
         ],
         sightings=share.record.sightings if share.has_sightings else {},
     )

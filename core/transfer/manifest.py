@@ -1,5 +1,6 @@
 """What an export says about its pictures. The fields are a file format."""
 
+from collections.abc import Iterable
 from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
@@ -39,10 +40,22 @@ class SavedCat(_Section):
     )
 
 
-class Manifest(_Section):
+class _Heading(_Section):
     whichcat_export: Literal[1] = 1
     settings: GallerySettings
+
+
+class Manifest(_Heading):
     cats: list[SavedCat] = Field(max_length=limits.CATS_IN_GALLERY, fail_fast=True)
+
+
+class _LazyManifest(_Heading):
+    cats: Iterable[SavedCat]
+
+
+def manifest_file(settings: GallerySettings, cats: Iterable[SavedCat]) -> str:
+    """Takes one cat at a time, since the models are several times the size of their text."""
+    return _LazyManifest(settings=settings, cats=cats).model_dump_json(indent=1)
 
 
 def read_manifest(file: bytes) -> Manifest | None:

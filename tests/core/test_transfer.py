@@ -15,13 +15,14 @@ from core.names import clean_name, name_key
 from core.permissions import HOST
 from core.storage.changes import Change, Kind
 from core.storage.edit import editing
-from core.transfer.exporting import folder_names
+from core.storage.pictures import delete_pictures
+from core.transfer.exporting import PICTURES_AT_ONCE, folder_names
 from core.transfer.importing import plan_import
 from core.transfer.layout import photos_by_cat, root_of_zip
-from core.transfer.manifest import read_manifest
+from core.transfer.manifest import MANIFEST, read_manifest
 from core.transfer.sources import files_of_upload
 from tests.database import kept_heads
-from tests.photos import zipped
+from tests.photos import unzipped, zipped
 
 
 @pytest.mark.parametrize(
@@ -99,3 +100,17 @@ async def test_a_chat_can_import_each_part_of_a_gallery_with_many_sightings(app,
         plan = await plan_import(files_of_upload(file.getvalue()), is_zip=True)
         sightings.append([len(batch.saved.sightings) for batch in plan.batches])
     assert sightings == [[101, 101], [101]]
+
+
+async def test_an_export_lists_the_photos_that_are_still_there(app):
+    first, *others, last = await kept_heads(app, "home", 2 * PICTURES_AT_ONCE + 1)
+    await app.corrections.claim("home", HOST, Claim(first, "Tom", earlier=others))
+    await app.corrections.claim("home", HOST, Claim(last, "Kit"))
+    (part,) = await app.exporter.plan("home")
+    async with app.database.writing() as connection:
+        await delete_pictures(connection, [first])
+    await app.exporter.write(part, file := io.BytesIO())
+    files = unzipped(file.getvalue())
+    cats = read_manifest(files.pop(MANIFEST)).cats
+    assert [len(cat.photos) for cat in cats] == [1, len(others)]
+    assert [photo.file for cat in cats for photo in cat.photos] == list(files)
