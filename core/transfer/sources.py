@@ -16,6 +16,7 @@ from core.errors import (
     FileTooLargeError,
     ManifestTooLargeError,
     NotAZipError,
+    SetupError,
     UnreadableFileError,
     ZipTooFullError,
     ZipUnpacksTooLargeError,
@@ -41,12 +42,9 @@ def is_zip(file: bytes) -> bool:
 
 
 def files_of_folder(folder: Path) -> Files:
-    # A large gallery's manifest is over the limit for a photo.
     return {
         PurePosixPath(*path.relative_to(folder).parts): (
-            partial(asyncio.to_thread, path.read_bytes)
-            if path.name == MANIFEST
-            else source_of(path)
+            partial(_manifest_at, path) if path.name == MANIFEST else source_of(path)
         )
         for path in files_in(folder)
         if path.name == MANIFEST or is_photo_file(path)
@@ -86,6 +84,14 @@ def files_of_upload(file: bytes) -> Files:
 def check_growth(unpacked: int, size: int) -> None:
     if unpacked > max(limits.ZIP_GROWTH * size, limits.SMALL_ZIP_UNPACKED_BYTES):
         raise ZipUnpacksTooLargeError
+
+
+async def _manifest_at(path: Path) -> bytes:
+    """A large gallery's is over the limit for a photo."""
+    try:
+        return await asyncio.to_thread(path.read_bytes)
+    except OSError as error:
+        raise SetupError(f"{path} can't be read: {error.strerror}.") from error
 
 
 def _open(source: Path | io.BytesIO) -> zipfile.ZipFile:

@@ -2,7 +2,7 @@ import io
 import json
 import time
 from contextlib import suppress
-from pathlib import PurePosixPath, PureWindowsPath
+from pathlib import Path, PurePosixPath, PureWindowsPath
 
 import pytest
 from hypothesis import given, strategies
@@ -21,8 +21,9 @@ from core.transfer.importing import plan_import
 from core.transfer.layout import photos_by_cat, root_of_zip
 from core.transfer.manifest import MANIFEST, read_manifest
 from core.transfer.sources import files_of_upload
+from tests.command import saved, whichcat
 from tests.database import kept_heads
-from tests.photos import unzipped, zipped
+from tests.photos import chelsea, unzipped, zipped
 
 
 @pytest.mark.parametrize(
@@ -86,6 +87,13 @@ def test_reading_a_manifest_stops_at_its_first_error(field):
     with pytest.raises(BrokenManifestError) as raised:
         read_manifest(json.dumps({"whichcat_export": 1, "settings": {}, "cats": cats}).encode())
     assert raised.value.__cause__.error_count() == 1
+
+
+def test_a_folders_unreadable_manifest_is_named():
+    saved("cats/Tom/1.jpg", chelsea())
+    Path("cats", MANIFEST).symlink_to("gone")
+    ran = whichcat("import", "cats")
+    assert (ran.status, f"{MANIFEST} can't be read" in ran.err) == (1, True)
 
 
 async def test_a_chat_can_import_each_part_of_a_gallery_with_many_sightings(app, monkeypatch):
