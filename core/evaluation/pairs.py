@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 from core.errors import SetupError
 from core.evaluation.samples import Samples
 from models.manifest import Rules
+from models.margins import TRIPLET_MARGIN
 from models.runtime import Floats
 
-TRIPLET_MARGIN = 0.2
 MOST_ASKED = 2_000
 
 

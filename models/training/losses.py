@@ -7,12 +7,11 @@ from pytorch_metric_learning import distances, losses
 from pytorch_metric_learning.utils.loss_and_miner_utils import get_all_pairs_indices
 from torch import Tensor
 
+from models.margins import CONTRASTIVE_MARGIN, TRIPLET_MARGIN
+
 Loss = Callable[[Tensor, Tensor], Tensor]
 
 TEMPERATURE = 0.07
-TRIPLET_MARGIN = 0.2
-# Unit vectors of unrelated animals lie about √2 apart, so a wider margin could never be met.
-CONTRASTIVE_MARGIN = 1.4
 
 
 def supcon() -> Loss:
