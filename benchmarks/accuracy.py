@@ -44,17 +44,20 @@ def show(label: str, shares: dict[str, float]) -> None:
     )
 
 
+def unseen_cats(data: Path) -> dict[str, list[Path]]:
+    return {
+        f"{name}/{cat}": paths
+        for name in TEST_SETS
+        for cat, paths in photos_by_animal(data / "identity" / name).items()
+    }
+
+
 class Bench:
     def __init__(self, data: Path, vision: Vision) -> None:
         self.data, self.vision = data, vision
         self.metric, self.rules = vision.metric, vision.rules
         self.random = np.random.default_rng(0)
-        photos = {
-            f"{name}/{cat}": paths
-            for name in TEST_SETS
-            for cat, paths in photos_by_animal(data / "identity" / name).items()
-        }
-        self.pooled = self.embed(photos)
+        self.pooled = self.embed(unseen_cats(data))
         self.sets = {
             name: self.pooled[np.flatnonzero(np.char.startswith(self.pooled.cats, name))]
             for name in TEST_SETS
@@ -79,23 +82,15 @@ class Bench:
     def households(self) -> None:
         for name, samples in self.sets.items():
             by_cat = list(count_answers(samples, self.metric, self.rules, Plan()).values())
-            show(
-                name,
-                asdict(Scores.of(sum(by_cat, Counter())))
-                | {"heads_found": samples.has_head.mean()},
-            )
+            scores = asdict(Scores.of(sum(by_cat, Counter())))
+            show(name, scores | {"heads_found": samples.has_head.mean()})
             resampled = [
                 asdict(Scores.of(sum((by_cat[cat] for cat in drawn), Counter())))
                 for drawn in self.random.integers(len(by_cat), size=(RESAMPLES, len(by_cat)))
             ]
             for end in (0.025, 0.975):
-                show(
-                    f"  {end:.1%} end",
-                    {
-                        key: np.quantile([run[key] for run in resampled], end)
-                        for key in resampled[0]
-                    },
-                )
+                ends = {key: np.quantile([run[key] for run in resampled], end) for key in scores}
+                show(f"  {end:.1%} end", ends)
 
     def gallery_shapes(self) -> None:
         for cats in (1, 3, 30):
@@ -114,8 +109,7 @@ class Bench:
             if photo.split == "test" and photo.heads and photo.heads[0].species is Species.CAT
         ]
         photos |= {path.name: [path] for path in singles[::4]}
-        samples = self.embed(photos)
-        samples = samples[np.flatnonzero(samples.has_head)]
+        samples = self.embed(photos).with_heads()
         rows = samples.rows_by_cat()
         return {
             cat: choose_anchors(samples.points[rows[cat]], self.metric, self.rules)
@@ -138,9 +132,9 @@ class Bench:
                 itertools.combinations(rows, 3),
                 key=lambda cats: sum(apart[pair] for pair in itertools.combinations(cats, 2)),
             )
-            alike = samples[np.flatnonzero(np.isin(samples.cats, trio))]
-            # The test keeps one cat as a stranger, so one photo of a fourth lets in all three.
             is_alike = np.isin(samples.cats, trio)
+            alike = samples[np.flatnonzero(is_alike)]
+            # The test keeps one cat as a stranger, so one photo of a fourth lets in all three.
             with_all = samples[np.append(np.flatnonzero(is_alike), is_alike.argmin())]
             together, one_out = self.test(with_all, Plan(cats=3)), self.test(alike, Plan(cats=2))
             figures = {key: together[key] for key in ("named_right", "named_wrong")}
@@ -150,7 +144,7 @@ class Bench:
             )
 
     def hard_photos(self) -> None:
-        samples = self.pooled[np.flatnonzero(self.pooled.has_head)]
+        samples = self.pooled.with_heads()
         households = list(draw_households(samples, self.metric, self.rules, Plan()))
 
         def named_right(asked: Samples) -> int:

@@ -80,9 +80,8 @@ class Bench:
 
     def hair_and_skin(self) -> None:
         coat = self.coats[self.best]
-        skin = np.array(
-            [looks.colours_of(each)[CHEEKS, 0].mean() for each in self.people.portraits]
-        )
+        views = map(looks.view_of, self.people.portraits)
+        skin = np.array([looks.colours_of(view)[CHEEKS, 0].mean() for view in views])
         with HAIR_LABELS.open(newline="") as file:
             labels = dict(csv.reader(file))
         hairs = {

@@ -5,13 +5,12 @@ WORK are used again.
 """
 
 import sys
-from collections import Counter
 from dataclasses import asdict
 from pathlib import Path
 
 import numpy as np
 
-from benchmarks.accuracy import TEST_SETS, show
+from benchmarks.accuracy import show, unseen_cats
 from core.anchors import ANCHORS, choose_anchors
 from core.evaluation.household import Plan, household_test
 from core.evaluation.pairs import Pairs, PairScores
@@ -58,25 +57,13 @@ def published(data: Path, work: Path) -> None:
         work / "cats",
         {cat: paths[::2] if cat in held_out else paths for cat, paths in cats.items()},
     )
-    unseen = {
-        f"{name}/{cat}": paths
-        for name in TEST_SETS
-        for cat, paths in photos_by_animal(data / "identity" / name).items()
-    }
+    unseen = unseen_cats(data)
     # The preset's thresholds are fixed, so it has no use for more validation cats.
     validation = photos_by_animal(work / "validation")
     few = as_folder(work / "few", dict(list(validation.items())[:5]))
     for name, options in VARIANTS.items():
-        train_once(
-            work / name,
-            "embedder",
-            training,
-            "--preset",
-            "published",
-            "--validation",
-            few,
-            *options,
-        )
+        preset = "--preset", "published", "--validation", few
+        train_once(work / name, "embedder", training, *preset, *options)
         measure(name, work / name, unseen)
     measure("shipped", SHIPPED, unseen)
     measure("alpha-0.3, other photos of its training cats", work / "alpha-0.3", held_out)
@@ -90,35 +77,21 @@ def adaptation(work: Path) -> None:
     for label, model in (("shipped", SHIPPED), ("adapted", work / "adapted")):
         vision = Vision(ModelFolder.open(model))
         known, asked = (embed_photos(vision, half, unwatched)[0] for half in (first, second))
-        known = known[np.flatnonzero(known.has_head)]
+        known = known.with_heads()
         anchors = {
             cat: choose_anchors(known.points[rows[:ANCHORS]], vision.metric, vision.rules)
             for cat, rows in known.rows_by_cat().items()
         }
         decisions = Roster(anchors, vision.rules).decide_each(asked.points)
-        counts = Counter(
-            decision.name == cat
-            for decision, cat in zip(decisions, asked.cats, strict=True)
-            if decision.name
-        )
-        closest = np.mean(
-            [
-                decision.candidates[0].name == cat
-                for decision, cat in zip(decisions, asked.cats, strict=True)
-            ]
-        )
-        show(
-            f"{label}, all cats registered",
-            {
-                "named_right": counts[True] / len(decisions),
-                "named_wrong": counts[False] / len(decisions),
-                "closest_first": closest,
-            },
-        )
-        show(
-            f"{label}, household test",
-            asdict(household_test(asked, vision.metric, vision.rules, Plan())),
-        )
+        answers = list(zip(decisions, asked.cats, strict=True))
+        shares = {
+            "named_right": np.mean([given.name == cat for given, cat in answers]),
+            "named_wrong": np.mean([given.name not in {None, cat} for given, cat in answers]),
+            "closest_first": np.mean([given.candidates[0].name == cat for given, cat in answers]),
+        }
+        show(f"{label}, all cats registered", shares)
+        scores = household_test(asked, vision.metric, vision.rules, Plan())
+        show(f"{label}, household test", asdict(scores))
 
 
 if __name__ == "__main__":

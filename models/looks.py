@@ -73,13 +73,14 @@ def view_of(portrait: Image.Image) -> Image.Image:
     return middle_of(portrait, CROP, SIDE)
 
 
-def colours_of(portrait: Image.Image) -> Floats:
-    rgb = np.asarray(view_of(portrait).reduce(SIDE // PATCHES)).reshape(-1, 3)
+def colours_of(view: Image.Image) -> Floats:
+    rgb = np.asarray(view.reduce(SIDE // PATCHES)).reshape(-1, 3)
     colours: Floats = rgb @ LIGHTNESS_AND_WARMTH
     return colours
 
 
 def patches_of(backbone: Network, portrait: Image.Image) -> Patches:
-    tokens = backbone(np.asarray(view_of(portrait)))
+    view = view_of(portrait)
+    tokens = backbone(np.asarray(view))
     blur = max(0, 1 - portrait.width / SIDE)
-    return Patches(tokens[0], tokens[1:], colours_of(portrait), blur)
+    return Patches(tokens[0], tokens[1:], colours_of(view), blur)

@@ -9,7 +9,6 @@ from models.detector import Detector
 from models.heads import Head, Species
 
 FOUND_OVERLAP = 0.5
-CAT_INVENTED = "cat_invented"
 
 
 def detection_scores(
@@ -28,5 +27,5 @@ def detection_scores(
                 )
             )
         if all(head.species is not Species.CAT for head in heads):
-            outcomes[CAT_INVENTED].append(any(head.species is Species.CAT for head in found))
+            outcomes["cat_invented"].append(any(head.species is Species.CAT for head in found))
     return {name: sum(marks) / len(marks) for name, marks in sorted(outcomes.items())}

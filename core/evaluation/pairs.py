@@ -29,7 +29,7 @@ class Pairs:
 
     @classmethod
     def of(cls, samples: Samples) -> Self:
-        samples = samples[np.flatnonzero(samples.has_head)]
+        samples = samples.with_heads()
         # All pairs of a large folder would not fit in memory, and a sample measures as well.
         asked = np.random.default_rng(0).permutation(len(samples.cats))[:MOST_ASKED]
         is_different = samples.cats[asked, None] != samples.cats

@@ -29,6 +29,9 @@ class Samples:
         paths = [self.paths[row] for row in rows]
         return Samples(paths, self.cats[rows], self.has_head[rows], self.points[rows])
 
+    def with_heads(self) -> "Samples":
+        return self[np.flatnonzero(self.has_head)]
+
     def rows_by_cat(self) -> dict[str, NDArray[np.intp]]:
         return {str(cat): np.flatnonzero(self.cats == cat) for cat in np.unique(self.cats)}
 

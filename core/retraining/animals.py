@@ -1,15 +1,17 @@
 """Crops the heads of known animals, and sets some animals aside for validation."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
 import numpy as np
+from PIL import Image
 
 from core.anchors import ANCHORS
 from core.errors import NoHeadError, PhotoError, SetupError
 from core.files import read_photo
+from core.lookalikes.shelves import PETS
 from core.photos import to_jpeg
 from core.retraining.watcher import Watcher
 from core.vision import Vision
@@ -29,23 +31,30 @@ class Crop:
     portrait: bytes
 
 
-def crop_heads(
-    vision: Vision, photos: Mapping[str, Sequence[Path]], watcher: Watcher
-) -> dict[str, list[Crop]]:
-    """Takes the most prominent pet of each photo."""
-    crops: dict[str, list[Crop]] = {}
-    labelled = [(animal, path) for animal, paths in photos.items() for path in paths]
-    for animal, path in watcher.track(labelled, "Cropping heads"):
+def main_heads(
+    vision: Vision, photos: Iterable[Path], species: Collection[Species], watcher: Watcher
+) -> Iterator[tuple[Path, Species, Image.Image]]:
+    """The portrait of each photo's most prominent head. The watcher hears of those without one."""
+    for path in photos:
         try:
             sight = vision.look(read_photo(path))
         except PhotoError as error:
             watcher.skip(path, error)
             continue
-        if pets := sight.of(Species.CAT, Species.DOG):
-            crop = Crop(path, pets[0].species, to_jpeg(sight.portrait(pets[0])))
-            crops.setdefault(animal, []).append(crop)
+        if heads := sight.of(*species):
+            yield path, heads[0].species, sight.portrait(heads[0])
         else:
             watcher.skip(path, NoHeadError())
+
+
+def crop_heads(
+    vision: Vision, photos: Mapping[str, Sequence[Path]], watcher: Watcher
+) -> dict[str, list[Crop]]:
+    crops: dict[str, list[Crop]] = {}
+    animal_in = {path: animal for animal, paths in photos.items() for path in paths}
+    tracked = watcher.track(list(animal_in), "Cropping heads")
+    for path, species, portrait in main_heads(vision, tracked, PETS, watcher):
+        crops.setdefault(animal_in[path], []).append(Crop(path, species, to_jpeg(portrait)))
     return crops
 
 

@@ -59,10 +59,8 @@ def fit_embedder(
         centre, matrix = fit_whitening(vectors[: len(known)], labels)
         error = export_embedder(Projected(network, centre, matrix), checks, job.out / EMBEDDER)
         cats = np.flatnonzero([crop.species is Species.CAT for crop in known + singles])
-        sample = unit(
-            (vectors[np.random.default_rng(job.seed).permutation(cats)[:MOST_BACKGROUND]] - centre)
-            @ matrix
-        )
+        drawn = np.random.default_rng(job.seed).permutation(cats)[:MOST_BACKGROUND]
+        sample = unit((vectors[drawn] - centre) @ matrix)
     else:
         error = export_embedder(network, checks, job.out / EMBEDDER)
         sample = np.zeros((0, PUBLISHED_NUMBERS), np.float32)

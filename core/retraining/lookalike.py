@@ -8,10 +8,10 @@ from pathlib import Path
 
 import numpy as np
 
-from core.errors import NoHeadError, PhotoError, SetupError
+from core.errors import SetupError
 from core.evaluation.lookalikes import TOP, closest_in_group, steadiness
-from core.files import photos_in, read_photo
-from core.retraining.animals import VALIDATION_SHARE
+from core.files import photos_in
+from core.retraining.animals import VALIDATION_SHARE, main_heads
 from core.retraining.options import Job
 from core.retraining.output import claim_output
 from core.retraining.watcher import Watcher
@@ -41,7 +41,11 @@ def retrain_lookalike(job: Job, watcher: Watcher) -> tuple[str, Figures, Figures
     photos = [photo for photo in photos_in(job.folder) if photo.parent != job.folder]
     _groups_that_match([photo.parent for photo in photos])
     with claim_output(job, photos) as checkpoint:
-        heads = _read_heads(Vision(base), shipped, photos, watcher)
+        tracked = watcher.track(photos, "Reading heads")
+        heads = [
+            GroupedHead(photo.parent, species, shipped.features(portrait, species))
+            for photo, species, portrait in main_heads(Vision(base), tracked, [*Species], watcher)
+        ]
         groups = _groups_that_match([head.group for head in heads])
         held = max(FEWEST_HELD_OUT, round(VALIDATION_SHARE * len(groups)))
         held_out = {
@@ -80,24 +84,6 @@ def _groups_that_match(groups: Sequence[Path]) -> list[Path]:
             f"found {len(found)}. Put photos that should match in one subfolder."
         )
     return found
-
-
-def _read_heads(
-    vision: Vision, model: LookalikeModel, photos: Sequence[Path], watcher: Watcher
-) -> list[GroupedHead]:
-    heads = []
-    for photo in watcher.track(photos, "Reading heads"):
-        try:
-            sight = vision.look(read_photo(photo))
-        except PhotoError as error:
-            watcher.skip(photo, error)
-            continue
-        if not sight.heads:
-            watcher.skip(photo, NoHeadError())
-        for head in sight.heads[:1]:
-            features = model.features(sight.portrait(head), head.species)
-            heads.append(GroupedHead(photo.parent, head.species, features))
-    return heads
 
 
 def _figures(readout: Readout, heads: Sequence[GroupedHead], held_out: set[Path]) -> Figures:

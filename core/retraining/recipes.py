@@ -36,15 +36,14 @@ def recipe_for(job: EmbedderJob, base: ModelFolder) -> Recipe:
     match job.method:
         case Method.ADAPT:
             network = Adapter(base.path / EMBEDDER, np.load(base.path / BACKGROUND).shape[1])
-            return Recipe(
-                network, Lesson(base.manifest.embedder, loss, 3e-4, views_of_photo=4), 300
-            )
+            lesson = Lesson(base.manifest.embedder, loss, learning_rate=3e-4, views_of_photo=4)
+            return Recipe(network, lesson, steps=300)
         case Method.FULL:
-            return Recipe(DinoEmbedder(DINO_SETTINGS.side), Lesson(DINO_SETTINGS, loss, 4e-5), 500)
+            lesson = Lesson(DINO_SETTINGS, loss, learning_rate=4e-5)
+            return Recipe(DinoEmbedder(DINO_SETTINGS.side), lesson, steps=500)
         case Method.PUBLISHED:
-            return Recipe(
-                PublishedEmbedder(), Lesson(PUBLISHED_SETTINGS, loss, 1e-4, views_of_photo=2), 250
-            )
+            lesson = Lesson(PUBLISHED_SETTINGS, loss, learning_rate=1e-4, views_of_photo=2)
+            return Recipe(PublishedEmbedder(), lesson, steps=250)
 
 
 def _loss(job: EmbedderJob) -> losses.Loss:

@@ -40,7 +40,7 @@ MOST_STRANGERS = 2_000
 
 
 def calibrate(samples: Samples, metric: Metric, near_copy: float) -> Rules:
-    samples = samples[np.flatnonzero(samples.has_head)]
+    samples = samples.with_heads()
     pairs = Pairs.of(samples)
     # Choosing anchors and measuring distances needs none of the thresholds.
     draft = Rules(
@@ -113,8 +113,8 @@ def _furthest_of_one_cat(pairs: Pairs) -> float:
     """Each photo counts once, or one bad photo of a cat with many would decide."""
     photo, _ = np.nonzero(pairs.is_same)
     weights = 1 / np.bincount(photo)[photo]
-    distances, share = pairs.distances[pairs.is_same], 1 - WRONG_ANSWERS_ON_PAIRS
-    return float(np.quantile(distances, share, method="inverted_cdf", weights=weights))
+    share = 1 - WRONG_ANSWERS_ON_PAIRS
+    return float(np.quantile(pairs.same, share, method="inverted_cdf", weights=weights))
 
 
 def _strangers(

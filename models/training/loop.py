@@ -1,4 +1,4 @@
-"""The training loop that both networks share: schedule, checkpoints and resuming."""
+"""The training loop that all networks share: schedule, checkpoints and resuming."""
 
 import math
 import time
