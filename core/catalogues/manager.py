@@ -18,7 +18,7 @@ MOST_FAILED_DOWNLOADS_IN_A_ROW = 10
 
 
 @dataclass(slots=True)
-class Change:
+class Tally:
     """With neither an added nor an unchanged pet, the catalogue was left as it was."""
 
     added: int = 0
@@ -52,26 +52,26 @@ class Catalogues:
         async with self._database.writing() as connection:
             await catalogues.delete_catalogue(connection, name)
 
-    async def update(self, source: Source, track: Track | None = None) -> Change:
+    async def update(self, source: Source, track: Track | None = None) -> Tally:
         """New pets are stored unseen as they come, so a stopped run goes on where it stopped."""
         track = track or self._embeddings.track
-        change = Change()
+        tally = Tally()
         async with self._database.writing() as connection:
             draft = await catalogues.begin_draft(connection, source.origin)
         try:
-            async with source.open(track, change.warnings.append) as listings:
-                kept = await self._gather(draft, listings, change, track)
+            async with source.open(track, tally.warnings.append) as listings:
+                kept = await self._gather(draft, listings, tally, track)
             if kept:
                 details = {photo: listing.details for photo, listing in kept.items()}
                 async with self._database.writing() as connection:
-                    change.removed = await catalogues.publish(connection, draft, details)
+                    tally.removed = await catalogues.publish(connection, draft, details)
         finally:
             async with self._database.writing() as connection:
                 await catalogues.delete_if_empty(connection, draft)
-        return change
+        return tally
 
     async def _gather(
-        self, draft: Draft, listings: Sequence[Listing], change: Change, track: Track
+        self, draft: Draft, listings: Sequence[Listing], tally: Tally, track: Track
     ) -> dict[PhotoId, Listing]:
         kept: dict[PhotoId, Listing] = {}
         failed_in_a_row = 0
@@ -81,10 +81,10 @@ class Catalogues:
                 if photo not in draft.stored:
                     await self._store(draft, photo, listing)
             except NoHeadError:
-                change.without_pet.append(listing.where)
+                tally.without_pet.append(listing.where)
                 continue
             except PhotoError as error:
-                change.unreadable[listing.where] = error.alone()
+                tally.unreadable[listing.where] = error.alone()
                 failed_in_a_row += isinstance(error, DownloadError)
                 if failed_in_a_row == MOST_FAILED_DOWNLOADS_IN_A_ROW:
                     raise SetupError(
@@ -98,8 +98,8 @@ class Catalogues:
                 failed_in_a_row = 0
             kept[photo] = listing
             is_unchanged = draft.shown.get(listing.key) == photo
-            change.unchanged += is_unchanged
-            change.added += not is_unchanged
+            tally.unchanged += is_unchanged
+            tally.added += not is_unchanged
         return kept
 
     async def _store(self, draft: Draft, photo: PhotoId, listing: Listing) -> None:

@@ -9,9 +9,8 @@ from typing import Protocol
 from pydantic import HttpUrl, ValidationError
 
 from core import limits
-from core.errors import NoNameError
 from core.files import PhotoSource
-from core.names import clean_name
+from core.names import name_key, printable
 from core.progress import Track
 from core.storage.catalogues import Details, Origin
 from models.heads import Species
@@ -61,10 +60,6 @@ def web_link(typed: str | None) -> str | None:
 
 
 def _line(typed: str | None) -> str | None:
-    try:
-        # Composing lengthens a few characters, so it comes before the cut.
-        return clean_name(
-            unicodedata.normalize("NFC", typed or "").strip()[: limits.NAME_CHARACTERS]
-        )
-    except NoNameError:
-        return None
+    # Composing lengthens a few characters, so it comes before the cut.
+    line = printable(unicodedata.normalize("NFC", typed or "").strip()[: limits.NAME_CHARACTERS])
+    return line if name_key(line) else None

@@ -24,8 +24,8 @@ PETS = (Species.CAT, Species.DOG)
 class Query:
     vector: Floats
     most: int
-    species: Collection[Species] = PETS
-    own_names: Collection[str] = ()
+    species: Collection[Species]
+    own_names: Collection[str]
     """The registered cats that the head is, or may be."""
 
 

@@ -10,6 +10,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 
 from core.errors import SetupError
 from core.storage.catalogue_tables import catalogues, pets
+from core.storage.columns import among
 from core.storage.pictures import Space, add_picture, copy_picture, delete_pictures
 from core.storage.tables import vectors
 from models.heads import Species
@@ -192,16 +193,11 @@ async def pet_vectors(
 
 
 async def pets_pictured(connection: AsyncConnection, picture_ids: Sequence[int]) -> dict[int, Pet]:
+    query = select(pets, catalogues.c.credit).join(catalogues)
     found = {}
-    for start in range(0, len(picture_ids), ROWS_AT_ONCE):
-        rows = await connection.execute(
-            select(pets, catalogues.c.credit)
-            .join(catalogues)
-            .where(pets.c.picture_id.in_(picture_ids[start : start + ROWS_AT_ONCE]))
-        )
-        for row in rows:
-            pet_id, species = f"{row.catalogue_id}/{row.key}", Species(row.species)
-            found[row.picture_id] = Pet(pet_id, species, row.picture_id, _details(row), row.credit)
+    for row in await connection.execute(query.where(among(pets.c.picture_id, picture_ids))):
+        pet_id, species = f"{row.catalogue_id}/{row.key}", Species(row.species)
+        found[row.picture_id] = Pet(pet_id, species, row.picture_id, _details(row), row.credit)
     return found
 
 

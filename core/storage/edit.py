@@ -41,13 +41,17 @@ JOURNALLED = {table.name: table for table in (galleries, cats, heads, sightings)
 
 class Edit:
     def __init__(
-        self, connection: AsyncConnection, change: Change, gallery_id: int, now: GallerySettings
+        self,
+        connection: AsyncConnection,
+        change: Change,
+        gallery_id: int,
+        settings: GallerySettings,
     ) -> None:
         self.connection = connection
         self.change = change
         self.gallery = change.gallery
         self.gallery_id = gallery_id
-        self.settings = now
+        self.settings = settings
         self._steps: list[Step] = []
         self._changed_cats: set[int] = set()
         self._grown_cats: set[int] = set()

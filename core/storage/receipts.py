@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
 
-from sqlalchemy import bindparam, delete, select, update
+from sqlalchemy import Delete, Table, bindparam, delete, select, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from core.storage.inbox_tables import album_commands, inbox
@@ -57,31 +57,34 @@ def writing_for(receipt: Receipt) -> Iterator[None]:
 
 
 async def require_held(connection: AsyncConnection) -> None:
-    if receipt := _open():
+    if receipt := _open_receipt():
         found = (await connection.execute(_CHECK, receipt.parameters)).first()
         if not found or not found[0]:
             raise WithdrawnError(is_deleted=not found)
 
 
 async def note_change(connection: AsyncConnection, change_id: int | None) -> None:
-    if receipt := _open():
+    if receipt := _open_receipt():
         await connection.execute(_NOTE.values(change_id=change_id), receipt.parameters)
 
 
 async def erase_messages(connection: AsyncConnection, key: str, sender: str | None = None) -> None:
     """Spares the request itself, and what was sent after it and has not begun."""
-    for table in (inbox, album_commands):
+
+    def theirs_in(table: Table) -> Delete:
         query = delete(table).where(table.c.gallery == key)
-        if sender:
-            query = query.where(table.c.sender == sender)
-        if table is inbox and (receipt := _open()):
-            is_earlier = (inbox.c.id < receipt.row) | inbox.c.is_understood
-            query = query.where(inbox.c.id != receipt.row, is_earlier)
-            await connection.execute(_NOTE.values(has_erased=True), receipt.parameters)
-            receipt.has_erased = True
-        await connection.execute(query)
+        return query.where(table.c.sender == sender) if sender else query
+
+    messages = theirs_in(inbox)
+    if receipt := _open_receipt():
+        is_earlier = (inbox.c.id < receipt.row) | inbox.c.is_understood
+        messages = messages.where(inbox.c.id != receipt.row, is_earlier)
+        await connection.execute(_NOTE.values(has_erased=True), receipt.parameters)
+        receipt.has_erased = True
+    await connection.execute(messages)
+    await connection.execute(theirs_in(album_commands))
 
 
-def _open() -> Receipt | None:
+def _open_receipt() -> Receipt | None:
     receipt = _current.get()
     return receipt if receipt and receipt.is_open else None

@@ -44,7 +44,7 @@ async def restore_cat(
         ]
         outcomes += [CatFullError()] * (len(sources) - len(outcomes))
         await edit.restore_sightings(
-            cat, {digest: _by_now(seen_at) for digest, seen_at in saved.sightings.items()}
+            cat, {digest: _not_in_future(seen_at) for digest, seen_at in saved.sightings.items()}
         )
     return Registration(cat.name, cat.photos + outcomes.count(Added()), outcomes)
 
@@ -75,16 +75,23 @@ async def _store(
 ) -> Outcome:
     jpeg, vector = portrait
     head = await galleries.keep_head(
-        edit.connection, edit.gallery, jpeg, space, vector, photo.added_by, _by_now(photo.added_at)
+        edit.connection,
+        edit.gallery,
+        jpeg,
+        space,
+        vector,
+        photo.added_by,
+        _not_in_future(photo.added_at),
     )
     if head.cat_name:
         return AlreadyThere() if head.cat_id == cat.id else Doubted(RegisteredAs(head.cat_name), {})
-    now = await galleries.get_cat(edit.connection, edit.gallery, cat.id)
-    if now.photos >= limits.PHOTOS_OF_CAT:
+    if (
+        await galleries.get_cat(edit.connection, edit.gallery, cat.id)
+    ).photos >= limits.PHOTOS_OF_CAT:
         return CatFullError()
     await edit.give(head, cat, is_confirmed=photo.is_confirmed)
     return Added()
 
 
-def _by_now(moment: float) -> float:
+def _not_in_future(moment: float) -> float:
     return min(moment, time.time())
