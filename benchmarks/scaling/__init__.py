@@ -1,0 +1,1 @@
+"""How storage behaves as it grows."""
