@@ -42,13 +42,8 @@ def test_a_head_not_found_is_a_miss():
 
 
 def test_a_stranger_who_is_a_double_is_named():
-    cats = np.repeat(range(2), 4)
-    assert (
-        household_test(
-            samples_of(np.ones((8, 8)), cats), PLAIN, RULES, Plan(draws=5)
-        ).strangers_named
-        == 1
-    )
+    doubles = samples_of(np.ones((8, 8)), np.repeat(range(2), 4))
+    assert household_test(doubles, PLAIN, RULES, Plan(draws=5)).strangers_named == 1
 
 
 @given(strategies.integers(0, 1000))
@@ -77,13 +72,8 @@ def test_pair_scores_equal_their_definitions(seed):
 def test_thresholds_set_on_some_cats_hold_for_others():
     rules = calibrate(clusters(80, 5, seed=0, spread=0.2), PLAIN, near_copy=0)
     assert rules.match[0] < rules.match[1] < rules.match[2] < rules.near_miss
-    assert (
-        0.005
-        < household_test(
-            clusters(80, 5, seed=1, spread=0.2), PLAIN, rules, Plan(draws=40)
-        ).strangers_named
-        < 0.05
-    )
+    others = clusters(80, 5, seed=1, spread=0.2)
+    assert 0.005 < household_test(others, PLAIN, rules, Plan(draws=40)).strangers_named < 0.05
 
 
 def test_eval_measures_a_folder_and_writes_a_report():

@@ -65,12 +65,8 @@ def test_a_gallery_keeps_its_cats_under_a_newly_trained_embedder(animals, option
     assert after["candidates"] != before["candidates"]
     if "published" in options:
         rules = ModelFolder.open(Path("model")).manifest.rules
-        assert (rules.match[2], rules.anchor_pull, rules.same_pair, rules.different_pair) == (
-            0.5,
-            0,
-            0.6,
-            1.2,
-        )
+        assert (rules.match[2], rules.anchor_pull) == (0.5, 0)
+        assert (rules.same_pair, rules.different_pair) == (0.6, 1.2)
     else:
         assert after["name"] == "Chelsea"
 
@@ -79,15 +75,10 @@ def test_a_detector_trained_on_a_label_studio_export_is_served(vision, monkeypat
     saved("export/classes.txt", b"Cat\n")
     for view in range(6):
         saved(f"export/images/{view}.jpg", chelsea(view))
-        box = (
-            vision.look(chelsea(view))
-            .heads[0]
-            .box.scaled(*(1 / side for side in opened(chelsea(view)).size))
-        )
-        saved(
-            f"export/labels/{view}.txt",
-            " ".join(map(str, (0, *box.centre, box.width, box.height))).encode(),
-        )
+        width, height = opened(chelsea(view)).size
+        box = vision.look(chelsea(view)).heads[0].box.scaled(1 / width, 1 / height)
+        label = " ".join(map(str, (0, *box.centre, box.width, box.height)))
+        saved(f"export/labels/{view}.txt", label.encode())
     ran = whichcat("train", "detector", "export", "--out", "model", "--steps", 2, "--json")
     assert ran.lines[0]["new"] == {"cat_found": 1}
     assert "No dog or human is labelled" in ran.err
