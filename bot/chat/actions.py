@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field, TypeAdapter
 
-from bot.chat.messages import Typing
+from bot.chat.messages import Form
 from core.permissions import Editors
 
 
@@ -114,10 +114,8 @@ class FetchStarter(BaseModel):
     """For how the fetch is going."""
 
 
-LookalikeAction = FindLookalikes | MoreLookalikes | FetchStarter
 Action = Annotated[
-    LookalikeAction
-    | GiveHead
+    GiveHead
     | NameHead
     | PickCat
     | WrongCat
@@ -129,18 +127,21 @@ Action = Annotated[
     | RunCommand
     | Undo
     | Configure
-    | Erase,
+    | Erase
+    | FindLookalikes
+    | MoreLookalikes
+    | FetchStarter,
     Field(discriminator="kind"),
 ]
 ShowFace.model_rebuild()
 STORED_ACTION: TypeAdapter[Action] = TypeAdapter(Action)
 
 
-def typing_for(action: Action) -> Typing | None:
+def form_for(action: Action) -> Form | None:
     match action:
         case NameHead():
-            return Typing.NAME
+            return Form.NAME
         case Erase(is_everything=is_everything):
-            return Typing.ERASE_EVERYTHING if is_everything else Typing.ERASE_OWN
+            return Form.ERASE_EVERYTHING if is_everything else Form.ERASE_OWN
         case _:
             return None

@@ -2,15 +2,25 @@
 
 import re
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from bot.chat.exchange import Exchange
-from bot.chat.handlers import cats, groups, history, keeping, privacy, seen, transfer
-from bot.chat.handlers.lookalike import lookalike
-from bot.chat.handlers.register import register
-from bot.chat.handlers.same import same
-from bot.chat.handlers.who import who
+from bot.chat.handlers import (
+    cats,
+    greeting,
+    history,
+    keeping,
+    lookalike,
+    privacy,
+    register,
+    same,
+    seen,
+    settings,
+    transfer,
+    who,
+)
+from bot.chat.wording.phrases import SEND_A_PHOTO
 
 COMMAND_TEXT = re.compile(
     r"/(?P<name>[a-z0-9_]+)(@(?P<bot>\w+))?(\s+(?P<argument>.*))?", re.I | re.S
@@ -57,34 +67,23 @@ class Command:
 
 
 @dataclass(frozen=True, slots=True)
-class Typed:
+class TypedCommand:
     command: str | None = None
     argument: str = ""
     bot: str | None = None
     """The bot that a Telegram user names after the command."""
 
 
-def parse_command(text: str) -> Typed:
-    found = COMMAND_TEXT.fullmatch(text.strip())
-    return Typed(found["name"].lower(), found["argument"] or "", found["bot"]) if found else Typed()
-
-
-async def _start(exchange: Exchange) -> None:
-    if exchange.message.is_group:
-        await groups.greet(exchange)
-        return
-    await exchange.reply(
-        "Hello! I tell cats apart.\n"
-        "First send /register and your cat's name, with 3 or more photos of its face. "
-        "Then send me any photo, and I'll say which cat it is.\n"
-        "See /help for the rest."
-    )
+def parse_command(text: str) -> TypedCommand:
+    if found := COMMAND_TEXT.fullmatch(text.strip()):
+        return TypedCommand(found["name"].lower(), found["argument"] or "", found["bot"])
+    return TypedCommand()
 
 
 async def _help(exchange: Exchange) -> None:
-    opening = "Send me a photo, and I'll say which cat it is."
+    opening = SEND_A_PHOTO
     if exchange.message.is_group:
-        opening = await groups.how_photos_arrive(exchange)
+        opening = await greeting.how_photos_arrive(exchange)
     lines = [f"{command.usage} - {command.summary}" for command in COMMANDS.values()]
     await exchange.reply("\n".join([opening, "", *lines]))
 
@@ -94,20 +93,20 @@ PHOTOS = Files("photo", "A photo that shows the face")
 COMMANDS = {
     command.name: command
     for command in (
-        Command("register", "Teach me a cat from a few photos", register, (NAME,), PHOTOS),
-        Command("who", "Say which cat is in a photo", who, files=PHOTOS),
+        Command("register", "Teach me a cat from a few photos", register.register, (NAME,), PHOTOS),
+        Command("who", "Say which cat is in a photo", who.who, files=PHOTOS),
         Command(
             "lookalike",
             "Find pets that look like a person or a pet",
-            lookalike,
+            lookalike.lookalike,
             (Word("among", "Only cats, or only dogs", False, choices=("cats", "dogs")),),
             Files("photo", "A selfie or a pet's photo", most=1),
         ),
         Command(
             "same",
             "Say if two photos show the same cat",
-            same,
-            files=Files("photo", "A photo that shows the face", least=2, most=2),
+            same.same,
+            files=replace(PHOTOS, least=2, most=2),
         ),
         Command("cats", "Show the cats that I know here", cats.cats),
         Command("cat", "Show a cat's photos, to remove or move one", cats.one_cat, (NAME,)),
@@ -144,11 +143,11 @@ COMMANDS = {
         Command(
             "settings",
             "Choose when I answer and who may change things",
-            groups.settings,
+            settings.settings,
             is_personal=True,
         ),
         Command("privacy", "See what I store, or delete it", privacy.privacy, is_personal=True),
-        Command("start", "Show how to begin", _start),
+        Command("start", "Show how to begin", greeting.start),
         Command("help", "List the commands", _help, is_personal=True),
     )
 }

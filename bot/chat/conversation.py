@@ -8,7 +8,7 @@ from bot.chat import questions
 from bot.chat.allowance import PhotoAllowance
 from bot.chat.commands import COMMANDS
 from bot.chat.exchange import Exchange
-from bot.chat.handlers.groups import greet
+from bot.chat.handlers.greeting import greet
 from bot.chat.messages import Event, Message, UploadRefusedError
 from bot.chat.presses import press
 from bot.chat.wording.errors import explain

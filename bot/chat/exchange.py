@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from bot.chat import questions
-from bot.chat.actions import STORED_ACTION, Action, Undo, typing_for
+from bot.chat.actions import STORED_ACTION, Action, Undo, form_for
 from bot.chat.messages import (
     Attachment,
     Button,
@@ -53,6 +53,12 @@ class Exchange:
         is_admin = not self.message.is_group or await self.channel.is_from_admin()
         return Actor(self.message.sender, is_admin)
 
+    async def contributor(self) -> Actor:
+        """The actor, who must be allowed to add to this gallery."""
+        actor = await self.actor()
+        actor.require_contributor(await self.app.keeper.settings(self.gallery))
+        return actor
+
     async def reply(
         self, text: str, picture: bytes | None = None, offers: Sequence[Offer] = ()
     ) -> None:
@@ -89,7 +95,7 @@ class Exchange:
         async with self.app.database.writing() as connection:
             ids = await conversations.add_buttons(connection, self.gallery, actions)
         return tuple(
-            Button(button, label, typing_for(action))
+            Button(button, label, form_for(action))
             for button, (label, action) in zip(ids, offers, strict=True)
         )
 

@@ -1,6 +1,5 @@
 """What adapters and the conversation hand each other."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import Protocol, Self
@@ -18,7 +17,7 @@ class Event(StrEnum):
     LEFT = "left"
 
 
-class Typing(StrEnum):
+class Form(StrEnum):
     """What a button needs typed. An adapter that has forms can get it along with the press."""
 
     NAME = "name"
@@ -26,10 +25,7 @@ class Typing(StrEnum):
     ERASE_OWN = "own"
 
 
-PHRASES = {Typing.ERASE_EVERYTHING: "delete everything", Typing.ERASE_OWN: "delete my photos"}
-FIELD_LABELS = {Typing.NAME: "The cat's name"} | {
-    typing: f'For good? Then type "{phrase}"' for typing, phrase in PHRASES.items()
-}
+CONFIRMATIONS = {Form.ERASE_EVERYTHING: "delete everything", Form.ERASE_OWN: "delete my photos"}
 
 
 class UploadRefusedError(Exception):
@@ -104,7 +100,7 @@ class Message(BaseModel):
 class Button:
     id: int
     label: str
-    typing: Typing | None = None
+    form: Form | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -139,18 +135,3 @@ class Channel(Protocol):
 
     async def sees_every_photo(self) -> bool:
         """Whether this group's photos reach the bot when they are not addressed to it."""
-
-
-def split_text(text: str, limit: int, length: Callable[[str], int] = len) -> list[str]:
-    """Breaks between lines. No line of the bot's comes near a platform's limit."""
-    parts: list[str] = []
-    for line in text.split("\n"):
-        if parts and length(joined := f"{parts[-1]}\n{line}") <= limit:
-            parts[-1] = joined
-        else:
-            parts.append(line)
-    return [part for part in parts if part.strip()]
-
-
-def utf16_length(text: str) -> int:
-    return len(text.encode("utf-16-le")) // 2

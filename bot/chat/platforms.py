@@ -4,6 +4,9 @@ from dataclasses import dataclass
 
 from core import limits
 
+# The gallery, place and sender of the local page, and the command line's default gallery.
+LOCAL = "local"
+
 
 @dataclass(frozen=True, slots=True)
 class Platform:

@@ -7,8 +7,17 @@ from typing import Any
 from bot.chat import actions
 from bot.chat.commands import COMMANDS
 from bot.chat.exchange import Exchange
-from bot.chat.handlers import cats, corrections, groups, history, privacy, seen, who
-from bot.chat.handlers.lookalike import press_lookalike
+from bot.chat.handlers import (
+    cats,
+    corrections,
+    history,
+    lookalike,
+    lookalike_starter,
+    privacy,
+    seen,
+    settings,
+    who,
+)
 
 LISTS = {
     "cats": cats.page_of_cats,
@@ -20,7 +29,7 @@ LISTS = {
 
 async def press(exchange: Exchange, button: int) -> None:
     action = await exchange.pressed(button)
-    await HANDLERS.get(type(action), press_lookalike)(exchange, action)
+    await HANDLERS[type(action)](exchange, action)
 
 
 async def _show_list(exchange: Exchange, action: actions.ShowList) -> None:
@@ -44,6 +53,9 @@ HANDLERS: dict[type, Callable[[Exchange, Any], Awaitable[None]]] = {
     actions.RemovePhoto: cats.remove_photo,
     actions.RunCommand: _run_command,
     actions.Undo: history.undo,
-    actions.Configure: groups.configure,
+    actions.Configure: settings.configure,
     actions.Erase: privacy.erase,
+    actions.FindLookalikes: lookalike.find_lookalikes,
+    actions.MoreLookalikes: lookalike.more_lookalikes,
+    actions.FetchStarter: lookalike_starter.fetch_starter,
 }

@@ -7,8 +7,9 @@ from typing import Annotated
 
 import typer
 
+from bot.chat.platforms import LOCAL
 from bot.cli.arguments import lookalikes, measuring
-from bot.cli.arguments.shared import LOCAL, All, Force, Gallery, Json, Photos, means_all
+from bot.cli.arguments.shared import All, Force, Gallery, Json, Photos, means_all
 from bot.cli.arguments.training import train
 
 OBJECTS_BETWEEN_COLLECTIONS = 20_000

@@ -11,8 +11,8 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 
 from bot.chat.conversation import Conversation, understand
 from bot.chat.exchange import Exchange
-from bot.chat.handlers.history import already_done
 from bot.chat.messages import Channel, ChannelClosedError, Message, Reply, TooLateError
+from bot.chat.wording.changes import already_done
 from bot.chat.wording.errors import explain
 from bot.chat.wording.notices import ALREADY_ERASED, GIVEN_UP, WITHDRAWN
 from bot.delivery import albums
@@ -178,8 +178,8 @@ class Answerer:
             return None
         async with self._app.database.reading() as connection:
             change = await changes.find_change(connection, message.gallery, stored.change_id)
-        is_import = change and change.kind is Kind.IMPORT and message.command == "import"
-        return None if change and is_import and not change.is_undone else already_done(change)
+        is_standing_import = change and change.kind is Kind.IMPORT and not change.is_undone
+        return None if is_standing_import and message.command == "import" else already_done(change)
 
     async def _report(self, job: Job, row: int, error: Exception) -> None:
         self._metrics.count(job.lane.door, Outcome.FAILED)

@@ -14,17 +14,9 @@ from typing import Any
 import aiohttp
 import discord
 
-from bot.chat.messages import (
-    Attachment,
-    Button,
-    Message,
-    Reply,
-    TooLateError,
-    UploadRefusedError,
-    split_text,
-    utf16_length,
-)
+from bot.chat.messages import Attachment, Button, Message, Reply, TooLateError, UploadRefusedError
 from bot.chat.platforms import DISCORD
+from bot.chat.splitting import split_text
 from bot.chat.wording.notices import NO_MORE_MESSAGES
 from bot.delivery.waiting import retrying
 from bot.discord.route import Route
@@ -97,7 +89,7 @@ class DiscordChannel:
         return self._read_photos
 
     async def send(self, reply: Reply) -> int | None:
-        parts = split_text(as_plain_text(reply.text), CONTENT_LIMIT, utf16_length)
+        parts = split_text(as_plain_text(reply.text), CONTENT_LIMIT)
         sent = None
         try:
             for index, text in enumerate(parts):
@@ -171,7 +163,7 @@ def _view(buttons: Sequence[Button]) -> discord.ui.View:
     view = discord.ui.View(timeout=None)
     for button in buttons:
         # A form must be the first response to a press, before there is time for a query.
-        form = f":{button.typing}" if button.typing else ""
+        form = f":{button.form}" if button.form else ""
         label = button.label.encode("utf-16-le")[: 2 * LABEL_LIMIT].decode("utf-16-le", "ignore")
         view.add_item(discord.ui.Button(label=label, custom_id=f"{BUTTON_PREFIX}{button.id}{form}"))
     # discord.py keeps each running view in memory. Presses arrive through `on_interaction`

@@ -10,8 +10,8 @@ from functools import partial
 import discord
 from discord import app_commands
 
-from bot.chat.commands import COMMANDS, Typed
-from bot.chat.messages import Message, Typing
+from bot.chat.commands import COMMANDS, TypedCommand
+from bot.chat.messages import Form, Message
 from bot.delivery.inbox import Inbox
 from bot.delivery.waiting import Tasks, retrying
 from bot.discord import incoming
@@ -23,7 +23,7 @@ from core.errors import StorageError
 from core.storage.galleries import names_containing
 from core.storage.memberships import set_memberships
 
-BUTTON_ID = re.compile(rf"{BUTTON_PREFIX}([0-9]{{1,18}})(?::({'|'.join(Typing)}))?")
+BUTTON_ID = re.compile(rf"{BUTTON_PREFIX}([0-9]{{1,18}})(?::({'|'.join(Form)}))?")
 MOST_CHOICES = 25
 # An interaction can be answered for 15 minutes.
 SECONDS_IN_QUEUE = 5 * 60
@@ -126,30 +126,32 @@ class DiscordBot(discord.Client):
             return
 
         async def press(source: discord.Interaction, text: str) -> None:
-            await self._submit(source, Typed(argument=text), (), int(pressed[1]))
+            await self._submit(source, TypedCommand(argument=text), (), int(pressed[1]))
 
         if pressed[2]:
-            await interaction.response.send_modal(TextForm(Typing(pressed[2]), press))
+            await interaction.response.send_modal(TextForm(Form(pressed[2]), press))
         else:
             await press(interaction, "")
 
     async def _name_message(
         self, interaction: discord.Interaction, target: discord.Message
     ) -> None:
-        await self._submit(interaction, Typed("who"), incoming.files_of(target), None)
+        await self._submit(interaction, TypedCommand("who"), incoming.files_of(target), None)
 
     async def _register_message(
         self, interaction: discord.Interaction, target: discord.Message
     ) -> None:
         async def register(source: discord.Interaction, name: str) -> None:
-            await self._submit(source, Typed("register", name), incoming.files_of(target), None)
+            await self._submit(
+                source, TypedCommand("register", name), incoming.files_of(target), None
+            )
 
-        await interaction.response.send_modal(TextForm(Typing.NAME, register))
+        await interaction.response.send_modal(TextForm(Form.NAME, register))
 
     async def _submit(
         self,
         interaction: discord.Interaction,
-        typed: Typed,
+        typed: TypedCommand,
         files: Sequence[discord.Attachment],
         button: int | None,
     ) -> None:

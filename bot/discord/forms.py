@@ -4,11 +4,11 @@ from collections.abc import Awaitable, Callable, Sequence
 
 import discord
 
-from bot.chat.commands import Files, Typed
-from bot.chat.messages import FIELD_LABELS, Typing
+from bot.chat.commands import Files, TypedCommand
+from bot.chat.messages import CONFIRMATIONS, Form
 
 Submit = Callable[
-    [discord.Interaction, Typed, Sequence[discord.Attachment], int | None], Awaitable[None]
+    [discord.Interaction, TypedCommand, Sequence[discord.Attachment], int | None], Awaitable[None]
 ]
 """The last argument is the button that was pressed."""
 
@@ -16,10 +16,13 @@ Submit = Callable[
 SECONDS_OPEN = 60 * 60
 TITLE = "whichcat"
 LONGEST_TEXT = 200
+FIELD_LABELS = {Form.NAME: "The cat's name"} | {
+    form: f'For good? Then type "{phrase}"' for form, phrase in CONFIRMATIONS.items()
+}
 
 
 class UploadForm(discord.ui.Modal):
-    def __init__(self, files: Files, typed: Typed, submit: Submit) -> None:
+    def __init__(self, files: Files, typed: TypedCommand, submit: Submit) -> None:
         super().__init__(title=f"/{typed.command}", timeout=SECONDS_OPEN)
         self._typed = typed
         self._submit = submit
@@ -37,12 +40,12 @@ class UploadForm(discord.ui.Modal):
 
 class TextForm(discord.ui.Modal):
     def __init__(
-        self, typing: Typing, submit: Callable[[discord.Interaction, str], Awaitable[None]]
+        self, form: Form, submit: Callable[[discord.Interaction, str], Awaitable[None]]
     ) -> None:
         super().__init__(title=TITLE, timeout=SECONDS_OPEN)
         self._submit = submit
         self._field = discord.ui.TextInput["TextForm"](custom_id="text", max_length=LONGEST_TEXT)
-        self.add_item(discord.ui.Label(text=FIELD_LABELS[typing], component=self._field))
+        self.add_item(discord.ui.Label(text=FIELD_LABELS[form], component=self._field))
 
     async def on_submit(self, interaction: discord.Interaction) -> None:
         await self._submit(interaction, self._field.value)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import discord
 
-from bot.chat.commands import COMMANDS, Typed, parse_command
+from bot.chat.commands import COMMANDS, TypedCommand, parse_command
 from bot.chat.messages import Attachment, Event, Message
 from bot.discord.route import Route, is_admin
 
@@ -22,7 +22,7 @@ def gallery_of(interaction: discord.Interaction) -> str:
     return _gallery(_server_of(interaction), interaction.user)
 
 
-def wants_hidden_answer(interaction: discord.Interaction, typed: Typed) -> bool:
+def wants_hidden_answer(interaction: discord.Interaction, typed: TypedCommand) -> bool:
     if interaction.context.dm_channel:
         return False
     follows_hidden = bool(interaction.message and interaction.message.flags.ephemeral)
@@ -32,7 +32,7 @@ def wants_hidden_answer(interaction: discord.Interaction, typed: Typed) -> bool:
 
 def from_interaction(
     interaction: discord.Interaction,
-    typed: Typed,
+    typed: TypedCommand,
     files: Sequence[discord.Attachment],
     button: int | None,
 ) -> Message:
@@ -114,13 +114,13 @@ def files_of(message: discord.Message, *, with_quoted: bool = True) -> list[disc
     return message.attachments or forwarded or quoted.attachments
 
 
-def _without_slash(text: str, *, has_files: bool) -> Typed:
-    """Typing a slash opens Discord's menu, so a command may come bare, unless it reads as talk."""
+def _without_slash(text: str, *, has_files: bool) -> TypedCommand:
+    """Form a slash opens Discord's menu, so a command may come bare, unless it reads as talk."""
     typed = parse_command(f"/{text}")
     command = COMMANDS.get(typed.command or "")
     if command and (command.files or (not has_files and (command.words or not typed.argument))):
         return typed
-    return Typed()
+    return TypedCommand()
 
 
 def _lobby(guild: discord.Guild) -> int | None:

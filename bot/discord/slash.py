@@ -8,7 +8,7 @@ from typing import Any
 import discord
 from discord import app_commands
 
-from bot.chat.commands import Command, Files, Typed, Word
+from bot.chat.commands import Command, Files, TypedCommand, Word
 from bot.discord.forms import Submit, UploadForm
 
 Complete = Callable[[discord.Interaction, str, bool], Awaitable[list[str]]]
@@ -22,7 +22,7 @@ def slash_command(command: Command, submit: Submit, complete: Complete) -> Slash
 
     async def callback(interaction: discord.Interaction, **options: Any) -> None:
         words = [options[word.name] for word in command.words if options.get(word.name)]
-        typed = Typed(command.name, "\n".join(" ".join(word.split()) for word in words))
+        typed = TypedCommand(command.name, "\n".join(" ".join(word.split()) for word in words))
         files = [options[name] for name in file_options if options.get(name)]
         if command.files and not files:
             await interaction.response.send_modal(UploadForm(command.files, typed, submit))

@@ -20,10 +20,9 @@ from bot.chat.messages import (
     Message,
     Reply,
     UploadRefusedError,
-    split_text,
-    utf16_length,
 )
 from bot.chat.platforms import TELEGRAM
+from bot.chat.splitting import split_text
 from bot.chat.wording.notices import NO_PICTURE
 from bot.telegram.calls import insisting, is_passing
 from bot.telegram.incoming import address_of, id_in, moved
@@ -113,7 +112,7 @@ class TelegramChannel:
     async def _send(self, reply: Reply) -> int:
         has_file = reply.picture or reply.document
         limit = MessageLimit.CAPTION_LENGTH if has_file else MessageLimit.MAX_TEXT_LENGTH
-        parts = split_text(self._as_plain_text(reply.text), limit, utf16_length)
+        parts = split_text(self._as_plain_text(reply.text), limit)
         for index, text in enumerate(parts):
             rest: dict[str, Any] = self._address() | {
                 "reply_markup": self._markup(reply) if index == len(parts) - 1 else None

@@ -14,12 +14,12 @@ from aiohttp.typedefs import Handler
 
 from bot.chat.commands import parse_command
 from bot.chat.messages import Attachment, Message
+from bot.chat.platforms import LOCAL
 from bot.delivery.inbox import Inbox
 from bot.listening import LOOPBACK, USUAL_PORT, listening
 from bot.web.channel import PageChannel
 from core import limits
 
-GALLERY = "local"
 STATIC = Path(__file__).parent / "static"
 CHUNK_BYTES = 2**18
 HEADERS = {
@@ -104,9 +104,9 @@ async def _read_message(request: web.Request, folder: Path) -> Message:
     typed = parse_command(text := fields.get("text", "").strip())
     return Message(
         id=time.time_ns(),
-        gallery=GALLERY,
-        place=GALLERY,
-        sender=GALLERY,
+        gallery=LOCAL,
+        place=LOCAL,
+        sender=LOCAL,
         command=typed.command,
         argument=typed.argument,
         text="" if typed.command else text,

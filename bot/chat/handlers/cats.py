@@ -20,7 +20,9 @@ async def page_of_cats(exchange: Exchange, action: ShowList) -> None:
     keeper = exchange.app.keeper
     everyone = await keeper.all_cats(exchange.gallery)
     present = [cat for cat in everyone if not cat.is_archived]
-    archive: list[Offer] = [("Archived cats", ShowList(of="archived"))] * (present != everyone)
+    archive: list[Offer] = []
+    if present != everyone:
+        archive.append(("Archived cats", ShowList(of="archived")))
     if not present:
         text = f"Every cat here is archived. {HOW_TO_REGISTER}" if everyone else NO_CATS_YET
         await exchange.reply(text, offers=archive)
@@ -81,7 +83,7 @@ async def show_photo(exchange: Exchange, action: ShowPhoto) -> None:
         return
     await exchange.reply(
         f"What shall I do with this photo of {cat.name}?",
-        await sheet_of(exchange, [action.head], 0),
+        await sheet_of(exchange, [action.head]),
         [
             ("Remove it", RemovePhoto(cat=cat.id, head=action.head)),
             ("Move to another cat", PickCat(head=action.head, was=cat.id, without=cat.id)),
@@ -102,7 +104,8 @@ async def remove_photo(exchange: Exchange, action: RemovePhoto) -> None:
     await exchange.reply(text, offers=undo_offer(change))
 
 
-async def sheet_of(exchange: Exchange, heads: list[int], first_number: int = 1) -> bytes:
+async def sheet_of(exchange: Exchange, heads: list[int], first_number: int = 0) -> bytes:
+    """By default the first portrait gets no number."""
     if not (jpegs := await exchange.app.keeper.portraits(exchange.gallery, heads)):
         raise GoneError
     return await exchange.app.worker.run(drawing.sheet_of_stored, jpegs, first_number)

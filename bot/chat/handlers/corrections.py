@@ -49,15 +49,15 @@ async def pick_cat(exchange: Exchange, action: PickCat, opening: str = "") -> No
         offers += [*page.turns, ("Type the name", NameHead(head=head, was=was, is_new=False))]
     await exchange.reply(
         f"{opening}Which cat is it{page.position}?",
-        await sheet_of(exchange, [head], 0),
+        await sheet_of(exchange, [head]),
         [*offers, ("New cat", NameHead(head=head, was=was))],
     )
 
 
 async def name_head(exchange: Exchange, action: NameHead) -> None:
-    keeper, typed = exchange.app.keeper, exchange.message.argument
+    typed = exchange.message.argument
     if not name_key(typed):
-        (await exchange.actor()).require_contributor(await keeper.settings(exchange.gallery))
+        await exchange.contributor()
         await exchange.ask_for_text("What is this cat's name?")
         return
 
@@ -65,9 +65,9 @@ async def name_head(exchange: Exchange, action: NameHead) -> None:
         return GiveHead(head=action.head, was=action.was, earlier=action.earlier, cat=cat)
 
     name = clean_name(typed)
-    cats = [cat for cat in await keeper.all_cats(exchange.gallery) if not cat.is_archived]
+    cats = await exchange.app.registry.cats(exchange.gallery)
     known = cat_called(cats, name)
-    if known and action.is_new and action.head not in await keeper.heads(known):
+    if known and action.is_new and action.head not in await exchange.app.keeper.heads(known):
         await exchange.reply(
             f"I already know a cat called {known.name}. Is this the same one?",
             offers=[(f"Yes, {known.name}", to(known.id)), ("No, another name", action)],

@@ -3,9 +3,9 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from bot.chat.actions import FindLookalikes, LookalikeAction, MoreLookalikes
+from bot.chat.actions import FindLookalikes, MoreLookalikes
 from bot.chat.exchange import Exchange, Offer
-from bot.chat.handlers.lookalike_starter import press_starter, starter_offers
+from bot.chat.handlers.lookalike_starter import starter_offers
 from bot.chat.wording.errors import explain
 from bot.chat.wording.lookalikes import HOW_TO_ADD_PETS, describe, species_in
 from core import limits
@@ -32,11 +32,11 @@ async def lookalike(exchange: Exchange) -> None:
             "Send me a selfie or a pet's photo, and I'll find its look-alikes. "
             "For one kind only, use /lookalike cats or /lookalike dogs."
         )
-    gallery, species = exchange.message.gallery, species_in(exchange.message.argument)
+    species = species_in(exchange.message.argument)
     for photo in exchange.photos:
         try:
             faces, left_out = await exchange.app.lookalikes.of_each_face(
-                gallery, await photo(), PHOTOS_RANKED, species
+                exchange.gallery, await photo(), PHOTOS_RANKED, species
             )
         except (PhotoError, NoHeadError) as error:
             await exchange.reply(explain(error))
@@ -44,18 +44,16 @@ async def lookalike(exchange: Exchange) -> None:
             await _answer(exchange, faces, species, left_out)
 
 
-async def press_lookalike(exchange: Exchange, action: LookalikeAction) -> None:
-    lookalikes, gallery = exchange.app.lookalikes, exchange.message.gallery
-    match action:
-        case FindLookalikes(head=head):
-            await _answer(exchange, [await lookalikes.of_kept_head(gallery, head, PHOTOS_RANKED)])
-        case MoreLookalikes(pictures=pictures, first_number=first):
-            pets = await lookalikes.pets(gallery, pictures)
-            offers = _more("Show more", pets[PETS_SHOWN:], first + PETS_SHOWN)
-            heading = "More look-alikes:"
-            await _show(exchange, heading, pets[:PETS_SHOWN], cards.row_card, offers, first)
-        case _:
-            await press_starter(exchange, action)
+async def find_lookalikes(exchange: Exchange, action: FindLookalikes) -> None:
+    face = await exchange.app.lookalikes.of_kept_head(exchange.gallery, action.head, PHOTOS_RANKED)
+    await _answer(exchange, [face])
+
+
+async def more_lookalikes(exchange: Exchange, action: MoreLookalikes) -> None:
+    pets = await exchange.app.lookalikes.pets(exchange.gallery, action.pictures)
+    first = action.first_number
+    offers = _more("Show more", pets[PETS_SHOWN:], first + PETS_SHOWN)
+    await _show(exchange, "More look-alikes:", pets[:PETS_SHOWN], cards.row_card, offers, first)
 
 
 async def _answer(

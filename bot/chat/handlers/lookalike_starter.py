@@ -2,22 +2,21 @@
 
 from bot.chat.actions import FetchStarter
 from bot.chat.exchange import Exchange, Offer
+from bot.chat.platforms import LOCAL
 from core.catalogues import oxford
 from core.catalogues.downloads import MEGABYTE
 from core.errors import GoneError
 
-# Only the host sits at the local page, so only there may a press use the host's disk.
-HOSTS_PLACE = "local"
-
 
 async def starter_offers(exchange: Exchange) -> list[Offer]:
-    if exchange.message.place != HOSTS_PLACE or await exchange.app.catalogues.has_pets():
+    # Only the host sits at the local page, so only there may a press use the host's disk.
+    if exchange.message.place != LOCAL or await exchange.app.catalogues.has_pets():
         return []
     return [(f"Get starter pets ({oxford.IMAGES.size // MEGABYTE} MB download)", FetchStarter())]
 
 
-async def press_starter(exchange: Exchange, action: FetchStarter) -> None:
-    if exchange.message.place != HOSTS_PLACE:
+async def fetch_starter(exchange: Exchange, action: FetchStarter) -> None:
+    if exchange.message.place != LOCAL:
         raise GoneError
     starter, offers = exchange.app.catalogues.starter, await starter_offers(exchange)
     if offers and not action.only_asks:

@@ -2,7 +2,7 @@
 
 from bot.chat.actions import Erase
 from bot.chat.exchange import Exchange, Offer
-from bot.chat.messages import PHRASES, Typing
+from bot.chat.messages import CONFIRMATIONS, Form
 from core import limits
 from core.names import name_key
 
@@ -32,16 +32,16 @@ async def erase(exchange: Exchange, action: Erase) -> None:
         actor = await exchange.actor()
         actor.require_admin()
         what = "every cat, photo and sighting here, and the undo history"
-        if await _is_confirmed(exchange, Typing.ERASE_EVERYTHING, what):
+        if await _is_confirmed(exchange, Form.ERASE_EVERYTHING, what):
             await keeper.erase_gallery(exchange.gallery, actor)
             await exchange.reply("Everything is deleted. To begin again, send /start")
-    elif await _is_confirmed(exchange, Typing.ERASE_OWN, "every cat photo that you sent here"):
+    elif await _is_confirmed(exchange, Form.ERASE_OWN, "every cat photo that you sent here"):
         await keeper.erase_person(exchange.gallery, message.sender)
         await exchange.reply("Your photos and your id are deleted. To see what is left: /cats")
 
 
-async def _is_confirmed(exchange: Exchange, typing: Typing, what: str) -> bool:
-    typed, phrase = exchange.message.argument, PHRASES[typing]
+async def _is_confirmed(exchange: Exchange, form: Form, what: str) -> bool:
+    typed, phrase = exchange.message.argument, CONFIRMATIONS[form]
     if not typed:
         await exchange.ask_for_text(
             f'This deletes {what}, for good. To go ahead, type "{phrase}". Anything else cancels.'

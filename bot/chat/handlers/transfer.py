@@ -10,12 +10,12 @@ from bot.chat.actions import ShowList
 from bot.chat.exchange import Exchange, Offer, undo_offer
 from bot.chat.messages import Document
 from bot.chat.wording.errors import explain
-from bot.chat.wording.phrases import count
-from bot.chat.wording.results import explain_doubt
+from bot.chat.wording.phrases import NOW_SEND_A_PHOTO, count
+from bot.chat.wording.results import why_skipped
 from core.errors import DownloadError, FileTooLargeError, StorageError, WhichcatError
 from core.files import PhotoSource
 from core.names import name_key, printable
-from core.registration import AlreadyThere, Doubted, Registration
+from core.registration import AlreadyThere, Registration
 from core.storage.changes import Change, Kind
 from core.transfer.importing import Batch, plan_import
 from core.transfer.sources import files_of_upload
@@ -42,15 +42,12 @@ class _Tally:
         if result.added:
             self.cats.add(name_key(result.name))
         for path, outcome in zip(batch.paths, result.outcomes, strict=True):
-            if isinstance(outcome, WhichcatError):
-                self.skipped[explain(outcome)].append(path)
-            elif isinstance(outcome, Doubted):
-                self.skipped[explain_doubt(outcome.doubt, result.name)].append(path)
+            if reason := why_skipped(outcome, result.name):
+                self.skipped[reason].append(path)
 
 
 async def import_zips(exchange: Exchange) -> None:
-    actor = await exchange.actor()
-    actor.require_contributor(await exchange.app.keeper.settings(exchange.gallery))
+    actor = await exchange.contributor()
     if not exchange.photos:
         await exchange.ask_for_photos(
             "Send me a zip with a folder for each cat, or with photos named like Luna_1.jpg. "
@@ -75,7 +72,7 @@ async def import_zips(exchange: Exchange) -> None:
 
 async def export(exchange: Exchange) -> None:
     app = exchange.app
-    (await exchange.actor()).require_contributor(await app.keeper.settings(exchange.gallery))
+    await exchange.contributor()
     parts = await app.exporter.plan(exchange.gallery, exchange.channel.platform.file_bytes)
     for number, part in enumerate(parts, 1):
         await app.exporter.write(part, file := io.BytesIO())
@@ -115,7 +112,7 @@ async def _import(exchange: Exchange, source: PhotoSource, change: Change) -> No
 
 def _skipped(reasons: dict[str, list[PurePosixPath]]) -> list[str]:
     if not reasons:
-        return ["Now send me any photo, and I'll say which cat it is."]
+        return [NOW_SEND_A_PHOTO]
     lines = ["", f"I skipped {count(sum(map(len, reasons.values())), 'file')}:"]
     for reason, paths in sorted(reasons.items(), key=lambda item: -len(item[1]))[:REASONS_SHOWN]:
         shown = ", ".join(printable(str(path)[-LONGEST_PATH:]) for path in paths[:FILES_SHOWN])

@@ -11,7 +11,7 @@ from bot.chat.exchange import Exchange, Offer
 from bot.chat.handlers.cats import sheet_of
 from bot.chat.handlers.face_offers import offers_for
 from bot.chat.wording.errors import explain
-from bot.chat.wording.phrases import A_SPECIES, about_photos, count
+from bot.chat.wording.phrases import A_SPECIES, SEND_A_PHOTO, about_photos, count
 from bot.chat.wording.results import describe
 from core import drawing, limits
 from core.anchors import ANCHORS
@@ -41,7 +41,7 @@ class _Findings:
 async def who(exchange: Exchange) -> None:
     photos = exchange.photos
     if not photos:
-        await exchange.ask_for_photos("Send me a photo, and I'll say which cat it is.")
+        await exchange.ask_for_photos(SEND_A_PHOTO)
         return
     found = _Findings()
     for number, photo in enumerate(photos, 1):
@@ -60,7 +60,7 @@ async def who(exchange: Exchange) -> None:
 
 
 async def show_face(exchange: Exchange, action: ShowFace) -> None:
-    picture = await sheet_of(exchange, [action.head, *action.earlier], 0)
+    picture = await sheet_of(exchange, [action.head, *action.earlier])
     await exchange.reply(action.text, picture, action.offers)
 
 
@@ -193,9 +193,9 @@ def _advice(found: _Findings, faces: list[Seen]) -> list[str]:
 def _why_no_cat(answer: Answer) -> str:
     if not answer.faces:
         return explain(NoHeadError())
-    seen = answer.faces[0].head.species
-    only_cats = "I never identify people" if seen is Species.HUMAN else "I only name cats"
+    species = answer.faces[0].head.species
+    only_cats = "I never identify people" if species is Species.HUMAN else "I only name cats"
     return (
-        f"I see {A_SPECIES[seen]} but no cat, and {only_cats}. "
+        f"I see {A_SPECIES[species]} but no cat, and {only_cats}. "
         "Send the photo with /lookalike to find the pets that look most alike."
     )

@@ -6,6 +6,8 @@ from collections.abc import Mapping
 from core import limits
 from models.heads import Species
 
+SEND_A_PHOTO = "Send me a photo, and I'll say which cat it is."
+NOW_SEND_A_PHOTO = "Now send me any photo, and I'll say which cat it is."
 HOW_TO_REGISTER = "To teach me a cat, send /register and its name with a few photos."
 NO_CATS_YET = f"No cats are registered here yet. {HOW_TO_REGISTER}"
 A_SPECIES = {Species.CAT: "a cat", Species.DOG: "a dog", Species.HUMAN: "a person"}
@@ -29,7 +31,9 @@ def ago(moment: float) -> str:
 
 def about_photos(problems: Mapping[str, list[int]], photos: int) -> list[str]:
     """A line for each problem, with the numbers of its photos if the message had several."""
+    if photos == 1:
+        return list(problems)
     return [
-        f"Photo{'s' * (len(numbers) > 1)} {', '.join(map(str, numbers))}: " * (photos > 1) + problem
+        f"Photo{'s' * (len(numbers) > 1)} {', '.join(map(str, numbers))}: {problem}"
         for problem, numbers in problems.items()
     ]

@@ -1,11 +1,13 @@
 """Words for what naming, comparing and registering have found."""
 
-from bot.chat.wording.phrases import count, either
+from bot.chat.wording.errors import explain
+from bot.chat.wording.phrases import NOW_SEND_A_PHOTO, count, either
 from core.anchors import ANCHORS
 from core.doubts import Doubt, LikeAnotherCat, RegisteredAs, SeveralCats, UnlikeItsCat
+from core.errors import WhichcatError
 from core.flaws import Flaw
 from core.naming import Face
-from core.registration import AlreadyThere, Registration
+from core.registration import AlreadyThere, Doubted, Outcome, Registration
 from core.verification import Likeness
 from core.vote import Decision, Verdict
 
@@ -52,7 +54,14 @@ def summary(result: Registration) -> str:
 def what_next(result: Registration) -> str:
     if result.photos < ANCHORS:
         return f"More photos help, {ANCHORS} at least: /register {result.name}"
-    return "Now send me any photo, and I'll say which cat it is."
+    return NOW_SEND_A_PHOTO
+
+
+def why_skipped(outcome: Outcome, name: str) -> str | None:
+    """None for a photo that the cat has now."""
+    if isinstance(outcome, WhichcatError):
+        return explain(outcome)
+    return explain_doubt(outcome.doubt, name) if isinstance(outcome, Doubted) else None
 
 
 def explain_doubt(doubt: Doubt, name: str) -> str:

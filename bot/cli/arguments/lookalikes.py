@@ -4,7 +4,8 @@ from typing import Annotated, Literal
 
 import typer
 
-from bot.cli.arguments.shared import LOCAL, Folder, Gallery, Json, Photos
+from bot.chat.platforms import LOCAL
+from bot.cli.arguments.shared import Folder, Gallery, Json, Photos
 from bot.cli.arguments.training import Base, Out, Seed, train
 from core.retraining.options import Job
 

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-LOCAL = "local"
+from bot.chat.platforms import LOCAL
 
 Photos = Annotated[list[str], typer.Argument(metavar="PHOTO...", show_default=False)]
 Folder = Annotated[Path, typer.Argument(exists=True, file_okay=False, show_default=False)]

@@ -3,14 +3,12 @@
 from dataclasses import asdict
 from pathlib import Path
 
-from bot.chat.wording.errors import explain
 from bot.chat.wording.phrases import count
-from bot.chat.wording.results import explain_doubt
+from bot.chat.wording.results import why_skipped
 from bot.cli.report import Report
 from bot.cli.saving import replacing
 from core.app import App
 from core.errors import SetupError, WhichcatError
-from core.registration import Doubted
 from core.storage.copying import Totals, copy_if_empty, totals_of
 from core.storage.database import Database
 from core.transfer.backup import is_backup, open_backup, write_backup
@@ -54,12 +52,9 @@ async def _merge(app: App, report: Report, backup: Database) -> None:
     async for gallery, batch, result in merge_galleries(backup, app.database, app.importer):
         outcomes = [result] if isinstance(result, WhichcatError) else result.outcomes
         for outcome in outcomes:
-            if isinstance(outcome, WhichcatError):
-                report.has_failed = True
-                report.remark(f"{gallery}, {batch.name}: Skipped. {explain(outcome)}")
-            elif isinstance(outcome, Doubted):
-                doubt = explain_doubt(outcome.doubt, batch.name)
-                report.remark(f"{gallery}, {batch.name}: Skipped. {doubt}")
+            report.has_failed |= isinstance(outcome, WhichcatError)
+            if reason := why_skipped(outcome, batch.name):
+                report.remark(f"{gallery}, {batch.name}: Skipped. {reason}")
     await merge_catalogues(backup, app.database)
     report.remark(MERGED)
 

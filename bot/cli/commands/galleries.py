@@ -3,12 +3,11 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from bot.chat.wording.errors import explain
 from bot.chat.wording.phrases import count
-from bot.chat.wording.results import explain_doubt, summary
+from bot.chat.wording.results import summary, why_skipped
 from bot.cli.report import Report, about
 from core.app import App
-from core.errors import PhotoError, SetupError, WhichcatError
+from core.errors import PhotoError, SetupError
 from core.files import photos_in, source_of
 from core.names import name_key
 from core.registration import AlreadyThere, Doubted, Registration
@@ -48,11 +47,9 @@ def report_registration(
     for path, outcome in zip(paths, result.outcomes, strict=True):
         if isinstance(outcome, PhotoError):
             report.failure(path, outcome)
-        elif isinstance(outcome, WhichcatError):
-            skipped[str(path)] = explain(outcome)
-        elif isinstance(outcome, Doubted):
-            remedy = " --force stores it anyway." * can_force
-            skipped[str(path)] = explain_doubt(outcome.doubt, result.name) + remedy
+        elif reason := why_skipped(outcome, result.name):
+            force_helps = can_force and isinstance(outcome, Doubted)
+            skipped[str(path)] = f"{reason} --force stores it anyway." if force_helps else reason
 
     has_any = bool(result.added) or AlreadyThere() in result.outcomes
     report.has_failed |= not has_any

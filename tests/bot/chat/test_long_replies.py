@@ -1,13 +1,13 @@
 from hypothesis import given, strategies
 
 from bot.chat.handlers import cats as cats_page
-from bot.chat.messages import split_text, utf16_length
+from bot.chat.splitting import split_text, utf16_length
 from tests.photos import cat_photos
 
 
 @given(strategies.lists(strategies.text("a🐈", min_size=1, max_size=10), min_size=1))
 def test_long_text_is_split_between_lines_and_loses_nothing(lines):
-    parts = split_text("\n".join(lines), 25, utf16_length)
+    parts = split_text("\n".join(lines), 25)
     assert "\n".join(parts).split("\n") == lines
     assert max(map(utf16_length, parts)) <= 25
 

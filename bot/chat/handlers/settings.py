@@ -1,8 +1,7 @@
-"""The bot's manners in a group: its greeting, and the settings that admins choose."""
+"""Shows and changes the settings that a chat's admins choose."""
 
 from bot.chat.actions import Configure
 from bot.chat.exchange import Exchange, Offer
-from bot.chat.wording.phrases import HOW_TO_REGISTER
 from core.permissions import Editors, GallerySettings
 
 ANSWERS = {
@@ -18,21 +17,6 @@ EDITORS = {
     ),
     Editors.ADMINS: ("Only admins may add or change anything.", "Only admins may change"),
 }
-
-
-async def greet(exchange: Exchange) -> None:
-    await exchange.reply(
-        f"Hello! I tell cats apart. {HOW_TO_REGISTER}\n\n{await how_photos_arrive(exchange)}\n\n"
-        "See /help for the rest, and /privacy for what I store."
-    )
-
-
-async def how_photos_arrive(exchange: Exchange) -> str:
-    if not await exchange.channel.sees_every_photo():
-        return exchange.channel.platform.when_blind
-    if (await exchange.app.keeper.settings(exchange.gallery)).answers_unasked:
-        return "I can see photos here, and answer those with a cat. Admins can change /settings"
-    return "I can see photos here, but answer only when asked with /who"
 
 
 async def settings(exchange: Exchange) -> None:
