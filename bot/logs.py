@@ -29,7 +29,7 @@ class RedactingFormatter(logging.Formatter):
         return INTERACTION_TOKEN.sub(r"\1[token]", line)
 
 
-def logged(items: Sequence[Item], label: str, /) -> Iterable[Item]:
+def log_progress(items: Sequence[Item], label: str, /) -> Iterable[Item]:
     """A server's progress bar. A quick job leaves no line."""
     logged_at = time.monotonic()
     for done, item in enumerate(items):

@@ -10,7 +10,7 @@ from functools import partial
 
 from aiohttp import web
 
-from bot.catalogue_upkeep import keep_catalogues
+from bot import upkeep
 from bot.delivery.inbox import Inbox, open_inbox
 from bot.delivery.waiting import Tasks
 from bot.listening import USUAL_PORT
@@ -23,8 +23,6 @@ from core.errors import SetupError
 
 # Procfile hosts kill a process 30 seconds after asking it to stop.
 SECONDS_TO_FINISH = 25
-SECONDS_BETWEEN_CLEANUPS = 60 * 60
-SECONDS_TO_CONNECT = 5 * 60
 
 Adapter = Callable[[Inbox, asyncio.Event], Awaitable[None]]
 """Runs until the event is set, then stops taking messages and answers those that it has."""
@@ -39,14 +37,14 @@ async def serve(app: App, settings: Settings, port: int | None) -> bool:
         port = USUAL_PORT
     metrics = Metrics()
     application = monitoring_application(app.database, metrics)
-    adapters = _bots(settings, application)
+    adapters = _platform_adapters(settings, application)
     async with AsyncExitStack() as stack:
         if adapters:
             await stack.enter_async_context(
                 monitoring(application, settings.listening_address, port)
             )
         inbox = await stack.enter_async_context(open_inbox(app, metrics))
-        return await _serve(app, settings, adapters or _page(port), inbox)
+        return await _run_all(app, settings, adapters or _page_adapter(port), inbox)
 
 
 async def get_ready(app: App) -> None:
@@ -59,7 +57,9 @@ async def get_ready(app: App) -> None:
     return_free_pages()
 
 
-async def _serve(app: App, settings: Settings, adapters: dict[str, Adapter], inbox: Inbox) -> bool:
+async def _run_all(
+    app: App, settings: Settings, adapters: dict[str, Adapter], inbox: Inbox
+) -> bool:
     stop = asyncio.Event()
     loop = asyncio.get_running_loop()
     for number in (signal.SIGTERM, signal.SIGINT):
@@ -72,9 +72,9 @@ async def _serve(app: App, settings: Settings, adapters: dict[str, Adapter], inb
         inbox.metrics.set_platform(name, is_up=name == PAGE)
     running = asyncio.gather(*(_run(*named, inbox, stop) for named in adapters.items()))
     chores = Tasks()
-    chores.start(_clean_up_regularly(app, inbox.metrics))
-    chores.start(keep_catalogues(app, settings, inbox.peers))
-    chores.start(_embed_stored_photos(app))
+    chores.start(upkeep.clean_up_regularly(app, inbox.metrics.platforms))
+    chores.start(upkeep.keep_catalogues(app, settings, inbox.peers))
+    chores.start(upkeep.embed_stored_photos(app))
     chores.start(_give_up_after_stop(stop, running))
     with suppress(asyncio.CancelledError):
         await running
@@ -83,7 +83,7 @@ async def _serve(app: App, settings: Settings, adapters: dict[str, Adapter], inb
     return stop.is_set()
 
 
-def _bots(settings: Settings, application: web.Application) -> dict[str, Adapter]:
+def _platform_adapters(settings: Settings, application: web.Application) -> dict[str, Adapter]:
     # Each platform's library costs memory, so only those in use are imported.
     adapters: dict[str, Adapter] = {}
     if settings.telegram_token:
@@ -105,7 +105,7 @@ def _bots(settings: Settings, application: web.Application) -> dict[str, Adapter
     return adapters
 
 
-def _page(port: int | None) -> dict[str, Adapter]:
+def _page_adapter(port: int | None) -> dict[str, Adapter]:
     from bot.web.adapter import run_page
 
     return {PAGE: partial(run_page, port)}
@@ -129,24 +129,3 @@ async def _give_up_after_stop(stop: asyncio.Event, adapters: asyncio.Future[list
     await asyncio.sleep(SECONDS_TO_FINISH)
     log.warning("Some messages were still waiting after %d seconds", SECONDS_TO_FINISH)
     adapters.cancel()
-
-
-async def _embed_stored_photos(app: App) -> None:
-    try:
-        await app.naming.embed_all()
-    except Exception:
-        log.exception("The stored photos could not be embedded for this model")
-
-
-async def _clean_up_regularly(app: App, metrics: Metrics) -> None:
-    # A chat that removed the bot may have added it again while it was down.
-    for _ in range(SECONDS_TO_CONNECT):
-        if all(metrics.platforms.values()):
-            break
-        await asyncio.sleep(1)
-    while True:
-        try:
-            await app.delete_expired()
-        except Exception:
-            log.exception("Expired heads could not be deleted")
-        await asyncio.sleep(SECONDS_BETWEEN_CLEANUPS)

@@ -109,3 +109,11 @@ class Settings(BaseSettings):
             self.rescuegroups_key,
         )
         return [token.get_secret_value() for token in tokens if token] + self.database.secrets
+
+    def require_lasting_storage(self) -> None:
+        if self.dyno and isinstance(self.database, SqliteFile):
+            raise SetupError(
+                "DYNO is set, so this host wipes its disk at each restart, and with it a SQLite "
+                "file and every gallery. Set DATABASE_URL to a Postgres database. If this host's "
+                "disk does last, unset DYNO."
+            )

@@ -46,7 +46,7 @@ def serve(
     ] = None,
 ) -> None:
     """Run the bot, or a local chat page if no token is set."""
-    from bot.cli.running import run_server
+    from bot.cli.commands.serving import run_server
 
     run_server(port)
 

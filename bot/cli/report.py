@@ -14,6 +14,7 @@ from core.errors import WhichcatError
 from core.progress import Item
 
 DECIMALS = 4
+NO_FACE = "No face found."
 CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]")
 
 
@@ -21,6 +22,10 @@ def about(photo: str | Path, text: str) -> str:
     """A file's name may hold line breaks and terminal codes, which are spelt out."""
     name = CONTROLS.sub(lambda found: repr(found[0])[1:-1], str(photo))
     return f"{name}: {text}".rstrip()
+
+
+def no_cats_in(gallery: str) -> str:
+    return f"The gallery {gallery} has no cats. Add one: whichcat register NAME PHOTO..."
 
 
 class Report:

@@ -14,7 +14,6 @@ from bot.cli.report import Report
 from bot.settings import Settings
 from core.app import App, open_app
 from core.errors import SetupError, StorageError, WhichcatError
-from core.storage.sqlite import SqliteFile
 from core.vision import Vision
 from models.manifest import BrokenModelError, ModelFolder
 
@@ -55,28 +54,3 @@ def run(
 
     with reporting(as_json) as report:
         asyncio.run(with_app(Settings.load(), report))
-
-
-def require_lasting_storage(settings: Settings) -> None:
-    if settings.dyno and isinstance(settings.database, SqliteFile):
-        raise SetupError(
-            "DYNO is set, so this host wipes its disk at each restart, and with it a SQLite "
-            "file and every gallery. Set DATABASE_URL to a Postgres database. If this host's "
-            "disk does last, unset DYNO."
-        )
-
-
-def run_server(port: int | None) -> None:
-    from bot.logs import logged, start_logging
-    from bot.serve import serve
-
-    async def with_app(settings: Settings) -> bool:
-        async with open_app(settings.database, open_vision(settings), logged) as app:
-            return await serve(app, settings, port)
-
-    with reporting(as_json=False) as report:
-        report.progress.stop()
-        settings = Settings.load()
-        require_lasting_storage(settings)
-        start_logging(settings.secrets)
-        report.has_failed = not asyncio.run(with_app(settings))

@@ -8,9 +8,9 @@ from contextvars import Context
 
 from bot.chat.messages import ChannelClosedError, Message
 from bot.chat.wording.notices import DELAYED, TOO_BUSY
+from bot.delivery.admission import admit
 from bot.delivery.answering import Answerer, Job, OpenChannel, tell
 from bot.delivery.presence import Presence
-from bot.delivery.room import admit
 from bot.delivery.waiting import Tasks, pauses
 from bot.monitoring.metrics import Metrics, Outcome
 from core.errors import StorageError

@@ -9,10 +9,10 @@ from weakref import WeakValueDictionary
 from bot.chat.messages import Channel, Message
 from bot.chat.wording.errors import explain
 from bot.chat.wording.notices import TOO_BUSY
+from bot.delivery.admission import admit
 from bot.delivery.answering import Answerer, Job, OpenChannel, tell
 from bot.delivery.door import Door
 from bot.delivery.presence import Presence
-from bot.delivery.room import admit
 from bot.delivery.waiting import Tasks
 from bot.monitoring.metrics import Metrics, Outcome
 from core.app import App

@@ -35,9 +35,9 @@ def pauses(longest: float) -> Iterator[float]:
 
 
 async def retrying(
-    platform: str,
+    service: str,
     call: Callable[[], Awaitable[Result]],
-    is_passing: Callable[[Exception], bool],
+    is_transient: Callable[[Exception], bool],
     tries: float,
 ) -> Result:
     retries = pauses(LONGEST_RETRY_SECONDS)
@@ -45,10 +45,10 @@ async def retrying(
         try:
             return await call()
         except Exception as error:
-            if not (tries := tries - 1) or not is_passing(error):
+            if not (tries := tries - 1) or not is_transient(error):
                 raise
             cause = str(error) or type(error).__name__
-            log.warning("%s can't be reached (%s). Trying again.", platform, cause)
+            log.warning("%s can't be reached (%s). Trying again.", service, cause)
             await asyncio.sleep(next(retries))
 
 

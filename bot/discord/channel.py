@@ -77,7 +77,7 @@ class DiscordChannel:
                 return await self._client.http.get_from_cdn(attachment.reference)
 
         try:
-            return await retrying("Discord", fetch, _is_passing, TRIES_OF_A_DOWNLOAD)
+            return await retrying("Discord", fetch, _is_transient, TRIES_OF_A_DOWNLOAD)
         except (discord.HTTPException, *NETWORK_ERRORS) as error:
             log.warning("A Discord download failed: %s", type(error).__name__)
             raise DownloadError from error
@@ -96,7 +96,7 @@ class DiscordChannel:
                 part = reply if index == 0 else Reply("")
                 buttons = reply.buttons if index == len(parts) - 1 else ()
                 post = partial(self._post, replace(part, text=text, buttons=buttons))
-                sent = await retrying("Discord", post, _is_passing, TRIES_OF_A_POST)
+                sent = await retrying("Discord", post, _is_transient, TRIES_OF_A_POST)
                 self._posts += 1
         except (discord.Forbidden, discord.NotFound) as error:
             log.warning(
@@ -146,7 +146,7 @@ class DiscordChannel:
         return sent
 
 
-def _is_passing(error: Exception) -> bool:
+def _is_transient(error: Exception) -> bool:
     """discord.py waits out a 429 and repeats some 5xx, but not a 503 or a lost connection."""
     if isinstance(error, discord.HTTPException):
         return error.status >= HTTPStatus.INTERNAL_SERVER_ERROR

@@ -8,8 +8,8 @@ from functools import partial
 
 from bot.delivery.inbox import Inbox
 from bot.delivery.waiting import until_stopped
-from bot.discord.adapter import run_shard
 from bot.discord.client import DiscordBot
+from bot.discord.connection import run_shard
 from bot.discord.incoming import PLATFORM
 from core.errors import StorageError
 
@@ -21,7 +21,7 @@ log = logging.getLogger(__name__)
 
 
 async def run_discord(
-    token: str, read_photos: bool, inbox: Inbox, stop: asyncio.Event, shards: int = 1
+    token: str, read_photos: bool, inbox: Inbox, stop: asyncio.Event, shards: int
 ) -> None:
     try:
         async with asyncio.TaskGroup() as connections:
@@ -84,7 +84,10 @@ class _Shards:
         on_state(False)
 
     def _set_connected(self, shard: int, is_connected: bool) -> None:
-        (self._connected.add if is_connected else self._connected.discard)(shard)
+        if is_connected:
+            self._connected.add(shard)
+        else:
+            self._connected.discard(shard)
         self._report()
 
     def _report(self) -> None:

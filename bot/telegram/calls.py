@@ -43,7 +43,7 @@ def make_bot(token: str, api_url: str) -> telegram.Bot:
     )
 
 
-def is_passing(error: Exception) -> bool:
+def is_transient(error: Exception) -> bool:
     return isinstance(error, NetworkError) and not isinstance(error, BadRequest)
 
 
@@ -59,4 +59,4 @@ async def insisting(call: Callable[[], Awaitable[Result]], tries: float = math.i
                 wait = limit.retry_after
                 await asyncio.sleep(wait.total_seconds() if isinstance(wait, timedelta) else wait)
 
-    return await retrying("Telegram", past_flood_limits, is_passing, tries)
+    return await retrying("Telegram", past_flood_limits, is_transient, tries)

@@ -24,7 +24,7 @@ from bot.chat.messages import (
 from bot.chat.platforms import TELEGRAM
 from bot.chat.splitting import split_text
 from bot.chat.wording.notices import NO_PICTURE
-from bot.telegram.calls import insisting, is_passing
+from bot.telegram.calls import insisting, is_transient
 from bot.telegram.incoming import address_of, id_in, moved
 from core.errors import DownloadError, FileTooLargeError
 
@@ -105,7 +105,7 @@ class TelegramChannel:
         try:
             return await self._send(reply)
         except TelegramError as error:
-            if not reply.picture or not is_passing(error):
+            if not reply.picture or not is_transient(error):
                 raise
         return await self._send(replace(reply, text=f"{reply.text}\n\n{NO_PICTURE}", picture=None))
 

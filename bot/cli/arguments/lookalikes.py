@@ -6,8 +6,6 @@ import typer
 
 from bot.chat.platforms import LOCAL
 from bot.cli.arguments.shared import Folder, Gallery, Json, Photos
-from bot.cli.arguments.training import Base, Out, Seed, train
-from core.retraining.options import Job
 
 app = typer.Typer()
 catalog = typer.Typer(help="Manage the pets that look-alikes come from.", no_args_is_help=True)
@@ -89,22 +87,3 @@ def remove_catalogue(
     from bot.cli.commands import catalogues
 
     running.run(catalogues.remove, as_json, name)
-
-
-@train.command("lookalike")
-def train_lookalike(
-    folder: Folder,
-    out: Out,
-    base: Base = None,
-    steps: Annotated[int | None, typer.Option(min=1, help="Batches. Default: 1500.")] = None,
-    seed: Seed = 0,
-    as_json: Json = False,
-) -> None:
-    """Train a look-alike function with the contrastive loss.
-
-    Each subfolder holds photos that should match: of one person, of one pet or breed, or of a
-    person and the pets that resemble them.
-    """
-    from bot.cli.commands.lookalike_training import run_training
-
-    run_training(Job(folder=folder, out=out, base=base, steps=steps, seed=seed), as_json)

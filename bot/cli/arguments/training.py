@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from bot.cli.arguments.shared import Folder, Json
-from core.retraining.options import DetectorJob, EmbedderJob, LossName, Method
+from core.retraining.options import DetectorJob, EmbedderJob, Job, LossName, Method
 
 train = typer.Typer(help="Train a model on your own photos.", no_args_is_help=True)
 
@@ -96,3 +96,23 @@ def detector(
         DetectorJob(folder=folder, out=out, base=base, steps=steps, seed=seed, is_full=full),
         as_json,
     )
+
+
+@train.command()
+def lookalike(
+    folder: Folder,
+    out: Out,
+    base: Base = None,
+    steps: Annotated[int | None, typer.Option(min=1, help="Batches. Default: 1500.")] = None,
+    seed: Seed = 0,
+    as_json: Json = False,
+) -> None:
+    """Train a look-alike function with the contrastive loss.
+
+    Each subfolder holds photos that should match: of one person, of one pet or breed, or of a
+    person and the pets that resemble them.
+    """
+    from bot.cli.commands.training import run_lookalike_training
+
+    job = Job(folder=folder, out=out, base=base, steps=steps, seed=seed)
+    run_lookalike_training(job, as_json)

@@ -3,11 +3,11 @@
 from datetime import datetime
 from pathlib import Path
 
-from bot.catalogue_upkeep import adoptable_pets
 from bot.chat.wording.lookalikes import HOW_TO_ADD_PETS
 from bot.chat.wording.phrases import count
 from bot.cli.report import Report
 from bot.settings import Settings
+from bot.upkeep import adoptable_pets
 from core.app import App
 from core.catalogues import oxford
 from core.catalogues.folder import Folder
@@ -39,10 +39,8 @@ async def show(app: App, report: Report) -> None:
         state = "unfinished: repeat its command to go on"
         if catalogue.updated_at:
             moment = datetime.fromtimestamp(catalogue.updated_at).astimezone()
-            updated, state = (
-                moment.isoformat(timespec="seconds"),
-                f"updated {moment:%Y-%m-%d %H:%M}",
-            )
+            updated = moment.isoformat(timespec="seconds")
+            state = f"updated {moment:%Y-%m-%d %H:%M}"
         options = [f"{option} {value}" for option, value in origin.options.items() if value]
         facts = ", ".join([count(catalogue.pets, "pet"), *options, state])
         fields = {"pets": catalogue.pets, "updated": updated, "credit": origin.credit}

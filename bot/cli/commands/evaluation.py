@@ -16,6 +16,7 @@ from core.files import photos_by_animal
 
 def evaluate(report: Report, folder: Path, plan: Plan, page: Path | None) -> None:
     photos = photos_by_animal(folder)
+    # Refuses a folder with too few cats before the slow work.
     household_size(photos, plan)
     if page and not page.parent.is_dir():
         raise SetupError(f"The report can't be written: there is no folder {page.parent}.")

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from bot.chat.wording.phrases import count
 from bot.chat.wording.results import summary, why_skipped
-from bot.cli.report import Report, about
+from bot.cli.report import Report, about, no_cats_in
 from core.app import App
 from core.errors import PhotoError, SetupError
 from core.files import photos_in, source_of
@@ -35,9 +35,7 @@ async def cats(app: App, report: Report, gallery: str) -> None:
             {"name": cat.name, "photos": cat.photos}, f"{cat.name}: {count(cat.photos, 'photo')}"
         )
     if not registered:
-        report.remark(
-            f"The gallery {gallery} has no cats. Add one: whichcat register NAME PHOTO..."
-        )
+        report.remark(no_cats_in(gallery))
 
 
 def report_registration(

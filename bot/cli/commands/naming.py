@@ -5,12 +5,10 @@ from functools import partial
 from bot.chat.wording.phrases import A_SPECIES
 from bot.chat.wording.results import describe
 from bot.cli.asking import answers_in_order
-from bot.cli.report import DECIMALS, Report, about
+from bot.cli.report import DECIMALS, NO_FACE, Report, about, no_cats_in
 from core.app import App
 from core.naming import Face
 from core.photos import Photo
-
-NO_FACE = "No face found."
 
 
 async def who(app: App, report: Report, gallery: str, photos: list[str]) -> None:
@@ -23,9 +21,7 @@ async def who(app: App, report: Report, gallery: str, photos: list[str]) -> None
         faces = [_as_json(face, answer.photo) for face in answer.faces]
         report.result({"photo": photo, "faces": faces}, about(photo, " ".join(said) or NO_FACE))
     if not (await app.naming.rosters.get(gallery)).names:
-        report.remark(
-            f"The gallery {gallery} has no cats. Add one: whichcat register NAME PHOTO..."
-        )
+        report.remark(no_cats_in(gallery))
 
 
 def _as_json(face: Face, photo: Photo) -> dict[str, object]:

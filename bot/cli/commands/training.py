@@ -9,14 +9,50 @@ from bot.cli.report import Report
 from bot.cli.running import reporting
 from core.errors import SetupError
 from core.retraining.comparison import Comparison
-from core.retraining.options import DetectorJob, EmbedderJob, Method
+from core.retraining.options import DetectorJob, EmbedderJob, Job, Method
 from models.training.errors import TrainingError
 
 TRAIN_EXTRA = ("onnx", "pytorch_metric_learning", "timm", "torch", "ultralytics", "yaml")
+LOOKALIKE_LABELS = {
+    "closest_in_group": "Closest photo is of the same subfolder",
+    "same_person": "Best pet in the same person's top 10",
+    "other_person": "Best pet in another's top 10 (lower is better)",
+    "commonest_pet": "Photos that get the commonest pet (lower is better)",
+}
+
+
+def run_training(job: EmbedderJob | DetectorJob, as_json: bool) -> None:
+    with _training(as_json) as report:
+        from core.retraining.detector import retrain_detector
+        from core.retraining.embedder import retrain_embedder
+
+        if isinstance(job, DetectorJob):
+            comparison = retrain_detector(job, report)
+        else:
+            if job.method is Method.PUBLISHED:
+                report.remark("The preset uses ResNet50 in place of the published ResNet50V2.")
+            comparison = retrain_embedder(job, report)
+        fields = {"out": str(job.out), **asdict(comparison), "worse": comparison.worse}
+        table = _table(comparison.measured_on, comparison.new, comparison.shipped, 28)
+        report.result(fields, "\n".join([*table, _conclusion(comparison), _how_to_use(job)]))
+
+
+def run_lookalike_training(job: Job, as_json: bool) -> None:
+    with _training(as_json) as report:
+        from core.retraining.lookalike import retrain_lookalike
+
+        measured_on, new, shipped = retrain_lookalike(job, report)
+        lines = [
+            *_table(measured_on, new, shipped, 52),
+            "Only the eye can tell whether its matches look alike: try both on a few selfies.",
+            _how_to_use(job),
+        ]
+        fields = {"measured_on": measured_on, "new": new, "shipped": shipped}
+        report.result({"out": str(job.out), **fields}, "\n".join(lines))
 
 
 @contextmanager
-def training(as_json: bool) -> Iterator[Report]:
+def _training(as_json: bool) -> Iterator[Report]:
     with reporting(as_json) as report:
         if not all(map(find_spec, TRAIN_EXTRA)):
             raise SetupError(
@@ -29,30 +65,18 @@ def training(as_json: bool) -> Iterator[Report]:
             raise SetupError(str(error)) from error
 
 
-def run_training(job: EmbedderJob | DetectorJob, as_json: bool) -> None:
-    with training(as_json) as report:
-        from core.retraining.detector import retrain_detector
-        from core.retraining.embedder import retrain_embedder
-
-        if isinstance(job, DetectorJob):
-            comparison = retrain_detector(job, report)
-        else:
-            if job.method is Method.PUBLISHED:
-                report.remark("The preset uses ResNet50 in place of the published ResNet50V2.")
-            comparison = retrain_embedder(job, report)
-        fields = {"out": str(job.out), **asdict(comparison), "worse": comparison.worse}
-        serving = f"To use it: WHICHCAT_MODELS={job.out} whichcat serve"
-        report.result(fields, "\n".join([*_table(comparison), _conclusion(comparison), serving]))
+def _table(
+    measured_on: str, new: dict[str, float], shipped: dict[str, float], width: int
+) -> list[str]:
+    lines = [f"{'On ' + measured_on:<{width}}{'new':>8}{'shipped':>10}"]
+    for figure, share in new.items():
+        label = LOOKALIKE_LABELS.get(figure) or _label(figure).capitalize()
+        lines.append(f"{label:<{width}}{share:>8.1%}{shipped[figure]:>10.1%}")
+    return lines
 
 
-def _table(comparison: Comparison) -> list[str]:
-    return [
-        f"{'On ' + comparison.measured_on:<28}{'new':>8}{'shipped':>10}",
-        *(
-            f"{_label(figure).capitalize():<28}{share:>8.1%}{comparison.shipped[figure]:>10.1%}"
-            for figure, share in comparison.new.items()
-        ),
-    ]
+def _how_to_use(job: Job) -> str:
+    return f"To use it: WHICHCAT_MODELS={job.out} whichcat serve"
 
 
 def _conclusion(comparison: Comparison) -> str:

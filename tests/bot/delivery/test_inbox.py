@@ -7,7 +7,7 @@ from bot.chat.allowance import PhotoAllowance
 from bot.chat.messages import Attachment, Event, Message
 from bot.chat.wording.notices import APOLOGY, TOO_BUSY
 from bot.delivery import turns
-from bot.delivery.room import admit
+from bot.delivery.admission import admit
 from core import limits
 from core.errors import TooManyPhotosError
 from tests.command import eventually

@@ -11,7 +11,7 @@ from sqlalchemy.exc import DBAPIError
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from bot.chat.wording.phrases import count
-from bot.cli.running import open_vision, require_lasting_storage
+from bot.cli.running import open_vision
 from bot.settings import Settings
 from core.decoding.memory import usable_memory
 from core.errors import SetupError
@@ -31,7 +31,7 @@ LEAST_MEMORY_BYTES = 400 * MEGABYTE
 
 
 async def check_settings(settings: Settings) -> str:
-    require_lasting_storage(settings)
+    settings.require_lasting_storage()
     return "Read from the environment" + " and .env" * Path(".env").is_file() + "."
 
 

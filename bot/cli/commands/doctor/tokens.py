@@ -35,7 +35,7 @@ async def check_discord(settings: Settings) -> str:
     import aiohttp
     import discord
 
-    from bot.discord.adapter import NO_INTENT, REJECTED_TOKEN
+    from bot.discord.connection import NO_INTENT, REJECTED_TOKEN
 
     try:
         async with (

@@ -1,8 +1,9 @@
-"""What a running bot does for its catalogues: it keeps the adoptable pets current."""
+"""A running bot's chores: embedding stored photos, deleting what expires and refreshing pets."""
 
 import asyncio
 import logging
 import time
+from collections.abc import Mapping
 
 from bot.settings import Settings
 from core.app import App
@@ -12,11 +13,34 @@ from core.catalogues.starter import STARTER_COMMAND
 from core.errors import SetupError
 from core.storage.peers import Peers
 
-LOCK = "catalogues"
+SECONDS_BETWEEN_CLEANUPS = 60 * 60
+SECONDS_TO_CONNECT = 5 * 60
+CATALOGUES_LOCK = "catalogues"
 SECONDS_BETWEEN_CHECKS = 60 * 60
 SECONDS_BETWEEN_REFRESHES = 24 * SECONDS_BETWEEN_CHECKS
 
 log = logging.getLogger(__name__)
+
+
+async def embed_stored_photos(app: App) -> None:
+    try:
+        await app.naming.embed_all()
+    except Exception:
+        log.exception("The stored photos could not be embedded for this model")
+
+
+async def clean_up_regularly(app: App, platforms_up: Mapping[str, bool]) -> None:
+    # A chat that removed the bot may have added it again while it was down.
+    for _ in range(SECONDS_TO_CONNECT):
+        if all(platforms_up.values()):
+            break
+        await asyncio.sleep(1)
+    while True:
+        try:
+            await app.delete_expired()
+        except Exception:
+            log.exception("Expired heads could not be deleted")
+        await asyncio.sleep(SECONDS_BETWEEN_CLEANUPS)
 
 
 def adoptable_pets(settings: Settings, search: Search) -> RescueGroups:
@@ -34,11 +58,11 @@ async def keep_catalogues(app: App, settings: Settings, peers: Peers) -> None:
         log.info("Look-alikes have no catalogue yet. For a starter set, run: %s", STARTER_COMMAND)
     while True:
         try:
-            if await peers.try_lock(LOCK):
+            if await peers.try_lock(CATALOGUES_LOCK):
                 try:
                     await _refresh_if_due(app, settings)
                 finally:
-                    await peers.unlock(LOCK)
+                    await peers.unlock(CATALOGUES_LOCK)
         except SetupError as error:
             log.warning("The adoptable pets were not refreshed, and stay as they were. %s", error)
         except Exception:
