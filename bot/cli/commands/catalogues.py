@@ -5,7 +5,7 @@ from pathlib import Path
 
 from bot.chat.wording.lookalikes import HOW_TO_ADD_PETS
 from bot.chat.wording.phrases import count
-from bot.cli.report import Report
+from bot.cli.report import Report, about
 from bot.settings import Settings
 from bot.upkeep import adoptable_pets
 from core.app import App
@@ -70,7 +70,7 @@ async def _update(app: App, report: Report, source: Source) -> None:
         report.remark(warning)
     for where, error in change.unreadable.items():
         report.failure(where, error)
-    lines = [f"{where}: Skipped. No cat or dog found." for where in change.without_pet]
+    lines = [about(where, "Skipped. No cat or dog found.") for where in change.without_pet]
     if change.pets:
         lines.append(
             f"Added {count(change.added, 'pet')} from {origin.name}; "

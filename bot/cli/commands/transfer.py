@@ -7,7 +7,7 @@ from pathlib import Path
 from bot.chat.wording.errors import explain
 from bot.chat.wording.phrases import count
 from bot.cli.commands.galleries import report_registration
-from bot.cli.report import Report
+from bot.cli.report import Report, about
 from bot.cli.saving import replacing
 from core.app import App
 from core.errors import NothingToExportError, NothingToImportError, SetupError, WhichcatError
@@ -36,7 +36,7 @@ async def import_cats(app: App, report: Report, gallery: str, source: Path, forc
             elif batch.name:
                 report.has_failed = True
                 folder, problem = source / batch.name, explain(result)
-                report.result({"folder": str(folder), "error": problem}, f"{folder}: {problem}")
+                report.result({"folder": str(folder), "error": problem}, about(folder, problem))
             else:
                 report.skip(paths[0], result)
     report.remark(

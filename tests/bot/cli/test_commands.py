@@ -83,6 +83,12 @@ def test_two_folders_that_would_make_one_cat_are_reported():
     assert whichcat("cats", "--json").lines == []
 
 
+def test_a_refused_folder_cannot_send_codes_to_the_terminal():
+    saved("cats.zip", zipped({"Luna/a.jpg": chelsea(), "Luna\x1b/b.jpg": chelsea(1)}))
+    ran = whichcat("import", "cats.zip")
+    assert r"Luna\x1b: Another folder's name" in ran.out
+
+
 async def test_commands_can_share_a_new_database(spawn):
     photo = saved("a.jpg", chelsea())
     runs = [await spawn("register", "Tom", photo, "--gallery", number) for number in range(3)]

@@ -67,3 +67,9 @@ def test_removing_a_catalogue_deletes_all_that_came_from_it():
     with closing(sqlite3.connect("whichcat.sqlite3")) as database:
         for table in ("pets", "pictures", "vectors"):
             assert database.execute(f"SELECT count(*) FROM {table}").fetchone() == (1,)
+
+
+def test_a_skipped_file_cannot_send_codes_to_the_terminal():
+    saved("pets/Chelsea.jpg", chelsea())
+    saved("pets/lunch\x1b[2J.jpg", no_head())
+    assert r"lunch\x1b[2J.jpg: Skipped." in whichcat("catalog", "add", "pets").out
