@@ -50,7 +50,8 @@ class DinoEmbedder(EmbedderNetwork):
         radii = torch.cartesian_prod(steps, steps).norm(dim=1)
         from_centre = radii.argsort(stable=True)
         self._patches = from_centre[radii[from_centre] < self.OUTER_RADIUS].tolist()
-        self._central_share = int((radii < self.CENTRAL_RADIUS).sum()) / len(self._patches)
+        self.tokens_read = 1 + int((radii < self.CENTRAL_RADIUS).sum())
+        """The class token and the central patches make the vector."""
 
     def frozen(self, pixels: Tensor) -> Tensor:
         vit = self.vit
@@ -66,8 +67,10 @@ class DinoEmbedder(EmbedderNetwork):
 
     def learning(self, hidden: Tensor) -> Tensor:
         tokens = self.vit.norm(self.vit.blocks[-self.LEARNING_BLOCKS :](hidden))
-        central = tokens[:, 1 : 1 + int(self._central_share * (int(tokens.shape[1]) - 1))].mean(1)
-        return torch.cat([functional.normalize(tokens[:, 0]), functional.normalize(central)], 1)
+        patches_given = int(hidden.shape[1]) - 1
+        central = tokens[:, 1 : 1 + (self.tokens_read - 1) * patches_given // len(self._patches)]
+        parts = tokens[:, 0], central.mean(1)
+        return torch.cat([functional.normalize(part) for part in parts], 1)
 
     def rate_shares(self) -> list[tuple[nn.Module, float]]:
         last_first = list(reversed(self.vit.blocks[-self.LEARNING_BLOCKS :]))

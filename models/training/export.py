@@ -17,10 +17,12 @@ from models.runtime import load_network
 from models.training.detector_network import DetectorNetwork
 from models.training.embedder_networks import Adapter, Projected
 from models.training.errors import TrainingError
+from models.training.fusing import fused
 
 FLOAT_TOLERANCE = 0.001
 # An error of 0.25 between unit vectors is a cosine of 0.97.
 EIGHT_BIT_TOLERANCE = 0.25
+QUANTISED = ["MatMul", "Attention"]
 
 Examples = Sequence[NDArray[Any]]
 
@@ -59,7 +61,7 @@ def export_embedder(network: nn.Module, examples: Examples, file: Path) -> float
     if isinstance(network, Adapter):
         _append(network, file)
     else:
-        _export(network, examples[0], file)
+        _export(fused(network) if isinstance(network, Projected) else network, examples[0], file)
     error = _check(network, file, examples, FLOAT_TOLERANCE)
     if isinstance(network, Projected):
         _quantise(file)
@@ -105,8 +107,8 @@ def _quantise(file: Path) -> None:
     quantize_dynamic(
         model,
         file,
-        op_types_to_quantize=["MatMul"],
-        nodes_to_quantize=[node.name for node in model.graph.node if node.op_type == "MatMul"],
+        op_types_to_quantize=QUANTISED,
+        nodes_to_quantize=[node.name for node in model.graph.node if node.op_type in QUANTISED],
         per_channel=True,
         # Seven-bit weights cannot overflow the 16-bit sums of processors that lack VNNI.
         reduce_range=True,
