@@ -10,11 +10,9 @@ from typing import TypeVar
 import telegram
 from telegram.error import BadRequest, NetworkError, RetryAfter
 from telegram.ext import AIORateLimiter, ExtBot
-from telegram.request import HTTPXRequest
 
 from bot.delivery.waiting import retrying
-
-TIMEOUT_SECONDS = 30
+from bot.telegram.transport import AiohttpRequest
 
 Result = TypeVar("Result")
 
@@ -26,13 +24,7 @@ def make_bot(token: str, api_url: str) -> telegram.Bot:
     # The limiter would hold up every chat while it waits out one chat's 429, so `insisting` does
     # the waiting. The limiter logs each 429 that it passes on as an error.
     logging.getLogger("telegram.ext.AIORateLimiter").setLevel(logging.CRITICAL)
-    request = HTTPXRequest(
-        connect_timeout=TIMEOUT_SECONDS,
-        read_timeout=TIMEOUT_SECONDS,
-        write_timeout=TIMEOUT_SECONDS,
-        pool_timeout=TIMEOUT_SECONDS,
-        media_write_timeout=2 * TIMEOUT_SECONDS,
-    )
+    request = AiohttpRequest(root)
     return ExtBot(
         token,
         base_url=f"{root}/bot",

@@ -3,7 +3,6 @@ import logging
 import pytest
 
 from bot.chat.commands import COMMANDS
-from bot.logs import RedactingFormatter
 from bot.telegram.channel import TRIES
 from tests.doors import GROUP
 from tests.fakes.telegram import BOT, DOWNLOAD_LIMIT, TOKEN, RefusalError
@@ -111,8 +110,5 @@ async def test_a_failed_download_shows_no_token_even_in_debug_logs(telegram, cap
     telegram.fake.refusals["download"] = [RefusalError(502, "Bad Gateway")] * TRIES
     reply = await telegram.one(photos=[chelsea()])
     assert reply.text == "I couldn't download that photo. Please send it again."
-    secret = TOKEN.partition(":")[2]
-    assert secret in caplog.text, "the library no longer logs the token, so this tests nothing"
-    assert not any(
-        secret in RedactingFormatter([TOKEN]).format(record) for record in caplog.records
-    )
+    assert "download failed" in caplog.text
+    assert TOKEN.partition(":")[2] not in caplog.text
