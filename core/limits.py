@@ -1,5 +1,6 @@
 """The stated limits. Past one of them the answer is a quick refusal that names it."""
 
+MEGABYTE = 10**6
 PHOTO_BYTES = 50_000_000
 BASELINE_JPEG_PIXELS = 210_000_000
 OTHER_PIXELS = 50_000_000

@@ -11,9 +11,9 @@ import aiohttp
 from filelock import FileLock, Timeout
 
 from core.errors import FileTooLargeError, SetupError
+from core.limits import MEGABYTE
 from core.progress import Track
 
-MEGABYTE = 10**6
 TIMEOUT = aiohttp.ClientTimeout(sock_connect=30, sock_read=60)
 SECONDS_BEFORE_RETRIES = (2.0, 10.0)
 LONGEST_WAIT = 60

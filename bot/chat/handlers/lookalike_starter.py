@@ -4,8 +4,8 @@ from bot.chat.actions import FetchStarter
 from bot.chat.exchange import Exchange, Offer
 from bot.chat.platforms import LOCAL
 from core.catalogues import oxford
-from core.catalogues.downloads import MEGABYTE
 from core.errors import GoneError
+from core.limits import MEGABYTE
 
 
 async def starter_offers(exchange: Exchange) -> list[Offer]:

@@ -14,6 +14,7 @@ from bot.chat.wording.phrases import NOW_SEND_A_PHOTO, count
 from bot.chat.wording.results import why_skipped
 from core.errors import DownloadError, FileTooLargeError, StorageError, WhichcatError
 from core.files import PhotoSource
+from core.limits import MEGABYTE
 from core.names import name_key, printable
 from core.registration import AlreadyThere, Registration
 from core.storage.changes import Change, Kind
@@ -61,8 +62,9 @@ async def import_zips(exchange: Exchange) -> None:
             raise
         except FileTooLargeError as error:
             await exchange.reply(
-                f"That zip is over the limit of {error.limit // 10**6} MB. Split it into smaller "
-                f"ones, or ask whoever runs me to use: whichcat import --gallery {exchange.gallery}"
+                f"That zip is over the limit of {error.limit // MEGABYTE} MB. Split it into "
+                "smaller ones, or ask whoever runs me to use: "
+                f"whichcat import --gallery {exchange.gallery}"
             )
         except DownloadError:
             await exchange.reply("I couldn't download that zip. Please send it again.")

@@ -3,6 +3,7 @@
 from bot.chat.wording.notices import APOLOGY
 from bot.chat.wording.phrases import A_SPECIES, NO_CATS_YET
 from core import errors, limits
+from core.limits import MEGABYTE
 
 
 def explain(error: Exception) -> str:
@@ -11,7 +12,7 @@ def explain(error: Exception) -> str:
         case errors.UnreadableFileError(reason):
             return f"I can't open that file: {reason}."
         case errors.FileTooLargeError(limit):
-            return f"That file is over the limit of {limit // 10**6} MB. Send a smaller copy."
+            return f"That file is over the limit of {limit // MEGABYTE} MB. Send a smaller copy."
         case errors.TooManyPixelsError(limit):
             return (
                 f"That photo is over the limit of {limit // 10**6} megapixels. Send a smaller copy."
@@ -79,7 +80,7 @@ _FIXED_EXPLANATIONS: dict[type[Exception], str] = {
         "Zip only the photos."
     ),
     errors.ManifestTooLargeError: (
-        f"That export's manifest is over the limit of {limits.CHAT_MANIFEST_BYTES // 10**6} MB "
+        f"That export's manifest is over the limit of {limits.CHAT_MANIFEST_BYTES // MEGABYTE} MB "
         "for a chat. Ask whoever runs me to use: whichcat import"
     ),
     errors.BrokenManifestError: (

@@ -15,6 +15,7 @@ from bot.cli.running import open_vision
 from bot.settings import Settings
 from core.decoding.memory import usable_memory
 from core.errors import SetupError
+from core.limits import MEGABYTE
 from core.photos import to_jpeg
 from core.storage.backend import Backend
 from core.storage.database import Database
@@ -25,7 +26,6 @@ from models.cpus import usable_cpus
 from models.heads import Species
 from models.lookalike import LookalikeModel
 
-MEGABYTE = 10**6
 LEAST_FREE_BYTES = 100 * MEGABYTE
 LEAST_MEMORY_BYTES = 400 * MEGABYTE
 
