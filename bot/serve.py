@@ -74,7 +74,7 @@ async def _run_all(
     chores = Tasks()
     chores.start(upkeep.clean_up_regularly(app, inbox.metrics.platforms))
     chores.start(upkeep.keep_catalogues(app, settings, inbox.peers))
-    chores.start(upkeep.embed_stored_photos(app))
+    chores.start(upkeep.prepare_galleries(app))
     chores.start(_give_up_after_stop(stop, running))
     with suppress(asyncio.CancelledError):
         await running

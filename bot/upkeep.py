@@ -1,4 +1,4 @@
-"""A running bot's chores: embedding stored photos, deleting what expires and refreshing pets."""
+"""A running bot's chores: preparing galleries, deleting what expires and refreshing pets."""
 
 import asyncio
 import logging
@@ -22,11 +22,12 @@ SECONDS_BETWEEN_REFRESHES = 24 * SECONDS_BETWEEN_CHECKS
 log = logging.getLogger(__name__)
 
 
-async def embed_stored_photos(app: App) -> None:
+async def prepare_galleries(app: App) -> None:
     try:
         await app.naming.embed_all()
+        await app.naming.preload()
     except Exception:
-        log.exception("The stored photos could not be embedded for this model")
+        log.exception("The galleries could not be prepared for this model")
 
 
 async def clean_up_regularly(app: App, platforms_up: Mapping[str, bool]) -> None:

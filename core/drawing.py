@@ -10,6 +10,7 @@ from core.photos import to_jpeg
 from core.vote import Verdict
 from models.heads import Box
 from models.portraits import from_jpeg
+from models.resampling import resized
 
 LARGEST_SIDE = 1280
 SMALLEST_SIDE = 480
@@ -22,8 +23,13 @@ INK = "#1f2430"
 PAPER = "#faf7f2"
 COLOURS = {Verdict.MATCH: "#3ddc84", Verdict.UNSURE: "#ffc53d", Verdict.UNKNOWN: "#e8e8e8"}
 
+Earlier = Mapping[int, Sequence[bytes]]
+"""Stored portraits to show below the picture, a row for each of these heads' numbers."""
 
-def boxed(photo: Image.Image, heads: Sequence[tuple[Box, Verdict]]) -> bytes:
+
+def boxed(
+    photo: Image.Image, heads: Sequence[tuple[Box, Verdict]], earlier: Earlier | None = None
+) -> bytes:
     """The photo with its heads numbered from 1."""
     picture = photo.reduce(math.ceil(max(photo.size) / LARGEST_SIDE))
     if max(picture.size) < SMALLEST_SIDE:
@@ -41,10 +47,12 @@ def boxed(photo: Image.Image, heads: Sequence[tuple[Box, Verdict]]) -> bytes:
     if min(picture.size) < least:
         padded = max(least, picture.width), max(least, picture.height)
         picture = ImageOps.pad(picture, padded, color=PAPER)
-    return to_jpeg(picture, QUALITY)
+    return to_jpeg(_with_rows(picture, earlier), QUALITY)
 
 
-def contact_sheet(portraits: Sequence[Image.Image], first_number: int = 1) -> bytes:
+def contact_sheet(
+    portraits: Sequence[Image.Image], first_number: int = 1, earlier: Earlier | None = None
+) -> bytes:
     """Numbered tiles. A tile whose number would be 0 gets none."""
     columns = math.ceil(math.sqrt(len(portraits))) if len(portraits) > 3 else len(portraits)
     rows = math.ceil(len(portraits) / columns)
@@ -56,16 +64,16 @@ def contact_sheet(portraits: Sequence[Image.Image], first_number: int = 1) -> by
         sheet.paste(_tile(portrait, TILE), corner)
         if number := first_number + index:
             _badge(draw, number, corner, TILE // 6, PAPER)
-    return to_jpeg(sheet, QUALITY)
+    return to_jpeg(_with_rows(sheet, earlier), QUALITY)
 
 
 def sheet_of_stored(jpegs: Sequence[bytes], first_number: int = 1) -> bytes:
     return contact_sheet([from_jpeg(jpeg) for jpeg in jpegs], first_number)
 
 
-def with_earlier_photos(picture: bytes, rows: Mapping[int, Sequence[bytes]]) -> bytes:
-    """Adds a row of stored portraits below the picture for each of these heads' numbers."""
-    top = from_jpeg(picture)
+def _with_rows(top: Image.Image, rows: Earlier | None) -> Image.Image:
+    if not rows:
+        return top
     side = min(TILE, (top.width - GAP) // max(4, *map(len, rows.values())) - GAP)
     whole = Image.new("RGB", (top.width, top.height + len(rows) * (side + GAP) + GAP), PAPER)
     whole.paste(top)
@@ -75,11 +83,13 @@ def with_earlier_photos(picture: bytes, rows: Mapping[int, Sequence[bytes]]) -> 
             corner = GAP + column * (side + GAP), top.height + GAP + row * (side + GAP)
             whole.paste(_tile(from_jpeg(jpeg), side), corner)
             _badge(draw, number, corner, max(20, side // 6), COLOURS[Verdict.UNKNOWN])
-    return to_jpeg(whole, QUALITY)
+    return whole
 
 
 def _tile(portrait: Image.Image, side: int) -> Image.Image:
-    return portrait.resize((side, side), Image.Resampling.BILINEAR)
+    # A JPEG that is not decoded yet costs less at half its size.
+    portrait.draft("RGB", (side, side))
+    return resized(portrait, (side, side))
 
 
 def _badge(

@@ -42,7 +42,8 @@ def _highlight(portrait: Image.Image) -> float:
     """The brightest parts, margin included, tell a dark photo from a black cat."""
     pixels = np.asarray(portrait.resize((48, 48), Image.Resampling.NEAREST))
     is_photo = (pixels != OUTSIDE_GREY).any(axis=2)
-    return float(np.quantile(pixels.mean(axis=2) * is_photo, 0.98))
+    levels = np.sort(pixels.sum(axis=2) * is_photo, axis=None) / 3
+    return float(levels[round(0.98 * len(levels))])
 
 
 def _sharpness(portrait: Image.Image) -> float:

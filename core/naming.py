@@ -1,27 +1,30 @@
 """Answers "which cat is this?" against one gallery."""
 
 from dataclasses import dataclass
+from itertools import accumulate
 
 import numpy as np
 from PIL import Image
 
-from core.anchors import choose_anchors
+from core.anchors import ANCHORS, choose_anchors
 from core.embeddings import Embeddings
 from core.flaws import Flaw, flaw_of
-from core.gallery_cache import GalleryCache
+from core.gallery_cache import MOST_CACHED_VECTORS, GalleryCache
 from core.photos import Photo
-from core.storage.galleries import heads_without_vector
+from core.storage.galleries import heads_without_vector, large_galleries
 from core.vision import Vision
 from core.vote import Decision, Roster
 from models.heads import Head, Species
-from models.runtime import Floats
+from models.metric import Points
+
+# Fewer load about as fast as a photo is named.
+CATS_WORTH_PRELOADING = 50
 
 
 @dataclass(frozen=True, slots=True)
 class CatHead:
     portrait: Image.Image
-    """Smaller than one that is stored."""
-    vector: Floats
+    point: Points
     flaw: Flaw | None
     """What in the photo may be the reason that the cat was not named."""
 
@@ -64,16 +67,25 @@ class Naming:
             missing = await heads_without_vector(connection, self._embeddings.space)
         await self._embeddings.compute(missing)
 
+    async def preload(self) -> None:
+        """Spares the first photo in a large gallery the wait, as far as the cache has room."""
+        async with self._embeddings.database.reading() as connection:
+            large = await large_galleries(connection, CATS_WORTH_PRELOADING)
+        for gallery, cats_so_far in zip(large, accumulate(large.values()), strict=True):
+            if ANCHORS * cats_so_far < MOST_CACHED_VECTORS:
+                await self.rosters.get(gallery)
+
     def _answer(self, roster: Roster, file: bytes) -> Answer:
         sight = self._vision.look(file)
         faces = {head: Face(head, Decision()) for head in sight.heads}
         if heads := sight.of(Species.CAT):
-            portraits = [self._vision.small_portrait(sight, head) for head in heads]
+            portraits = [sight.portrait(head) for head in heads]
             vectors = np.stack([self._vision.embed_portrait(portrait) for portrait in portraits])
-            decisions = roster.decide_together(self._vision.metric.place(vectors))
+            points = self._vision.metric.place(vectors)
+            decisions = roster.decide_together(points)
             for row, head in enumerate(heads):
                 flaw = None if decisions[row].name else flaw_of(portraits[row], head.confidence)
                 faces[head] = Face(
-                    head, decisions[row], CatHead(portraits[row], vectors[row], flaw)
+                    head, decisions[row], CatHead(portraits[row], points[[row]], flaw)
                 )
         return Answer(sight.photo, list(faces.values()), sight.heads_left_out, not roster.names)

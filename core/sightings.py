@@ -3,25 +3,19 @@
 import time
 from dataclasses import dataclass, replace
 
-import numpy as np
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from core.anchors import ANCHORS, distinct_rows
+from core.anchors import ANCHORS
 from core.embeddings import Embeddings
 from core.naming import Answer, CatHead, Face
 from core.photos import to_jpeg
 from core.storage import galleries, sightings
+from core.storage.backend import Effort
 from core.storage.galleries import Cat, StoredHead
 from core.storage.sightings import LastSeen, Sighting
+from core.strangers import Strangers
 from core.vision import Vision
-from core.vote import Candidate, Decision, Roster, Verdict
-from models.metric import Points
-from models.portraits import portrait_of
-from models.runtime import Floats
-
-STRANGERS_COMPARED = 200
-STRANGERS_IN_VOTE = 12
-MOST_EARLIER_PHOTOS = 4
+from core.vote import Candidate, Decision, Verdict
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,7 +35,7 @@ class Seen:
 
 class Sightings:
     def __init__(self, vision: Vision, embeddings: Embeddings) -> None:
-        self._vision = vision
+        self._strangers = Strangers(vision, embeddings)
         self._embeddings = embeddings
         self._database = embeddings.database
 
@@ -50,54 +44,26 @@ class Sightings:
         cats = [(face, face.cat) for face in answer.faces if face.cat]
         if not cats:
             return []
-        jpegs = await self._embeddings.worker.finish(
-            lambda: [to_jpeg(portrait_of(answer.photo.pixels, face.head)) for face, _ in cats]
-        )
+        # Pillow's encoder keeps the interpreter's lock, so a thread would not free the event loop.
+        jpegs = [to_jpeg(cat.portrait) for _, cat in cats]
         now, space, found = time.time(), self._embeddings.space, []
-        async with self._database.writing() as connection:
+        async with self._database.writing(Effort.PROVISIONAL) as connection:
             for (face, cat), jpeg in zip(cats, jpegs, strict=True):
                 head = await galleries.keep_head(
-                    connection, gallery, jpeg, space, cat.vector, sender
+                    connection, gallery, jpeg, space, cat.point.vectors[0], sender
                 )
                 found.append(await _note(connection, gallery, face, cat, head, now))
-        return [
-            replace(seen, earlier=await self._earlier_heads(gallery, seen))
-            if seen.face.decision.verdict is Verdict.UNKNOWN
-            else seen
-            for seen in found
-        ]
+        return [await self._with_earlier_heads(gallery, seen) for seen in found]
 
     async def last_seen(self, gallery: str) -> list[LastSeen]:
         async with self._database.reading() as connection:
             return await sightings.last_seen(connection, gallery)
 
-    async def _earlier_heads(self, gallery: str, seen: Seen) -> tuple[int, ...]:
-        async with self._database.reading() as connection:
-            dates = await sightings.unnamed_heads(connection, gallery, STRANGERS_COMPARED)
-        # The heads of one photo share their date, and are different cats.
-        earlier = [head for head in dates if dates[head] != seen.seen_at]
-        if not earlier or not (others := await self._embeddings.of(earlier)):
-            return ()
-        return await self._embeddings.worker.finish(self._same_cat, seen.cat.vector, others)
-
-    def _same_cat(self, vector: Floats, others: dict[int, Floats]) -> tuple[int, ...]:
-        """Each other head is put to the vote as a cat with one photo.
-
-        Placing a head is slow, so only the closest can pass. The rest still tighten the vote.
-        """
-        rules, heads = self._vision.rules, list(others)
-        vectors = np.stack(list(others.values()))
-        by_likeness = np.argsort(-np.vecdot(vectors, vector), kind="stable")
-        closest = np.sort(by_likeness[:STRANGERS_IN_VOTE])
-        points = self._vision.metric.place(np.vstack([vector, vectors[closest]]))
-        rows = distinct_rows(points.vectors, rules.near_copy)[1:]
-        voters = {str(heads[closest[row - 1]]): points[[row]] for row in rows}
-        out_of_reach = Points(points.vectors[:1], np.full(1, np.inf, np.float32))
-        rest = {str(heads[row]): out_of_reach for row in by_likeness[STRANGERS_IN_VOTE:]}
-        roster = Roster(voters | rest, rules)
-        (decision,) = roster.decide_each(points[:1])
-        same = [int(candidate.name) for candidate in decision.candidates if candidate.passes]
-        return tuple(same[:MOST_EARLIER_PHOTOS])
+    async def _with_earlier_heads(self, gallery: str, seen: Seen) -> Seen:
+        if seen.face.decision.verdict is not Verdict.UNKNOWN:
+            return seen
+        earlier = await self._strangers.earlier_heads(gallery, seen.cat.point, seen.seen_at)
+        return replace(seen, earlier=earlier)
 
 
 async def _note(

@@ -17,7 +17,7 @@ from models.heads import Head, Species
 from models.manifest import BACKGROUND, DETECTOR, EMBEDDER, ModelFolder
 from models.metric import Metric
 from models.portraits import from_jpeg, portrait_of
-from models.runtime import Floats, load_network
+from models.runtime import FlexibleNetwork, Floats
 
 DETAILED_HEAD = 120
 # Only a JPEG costs less to read at a smaller size, and little to read again.
@@ -51,14 +51,9 @@ class Vision:
     def __init__(self, model: ModelFolder) -> None:
         self.model = model
         self.rules = model.manifest.rules
-
-    @cached_property
-    def detector(self) -> Detector:
-        return Detector(load_network(self.model.path / DETECTOR), self.model.manifest.detector)
-
-    @cached_property
-    def embedder(self) -> Embedder:
-        return Embedder(load_network(self.model.path / EMBEDDER), self.model.manifest.embedder)
+        self._networks = {name: FlexibleNetwork(model.path / name) for name in (DETECTOR, EMBEDDER)}
+        self.detector = Detector(self._networks[DETECTOR], model.manifest.detector)
+        self.embedder = Embedder(self._networks[EMBEDDER], model.manifest.embedder)
 
     @cached_property
     def metric(self) -> Metric:
@@ -66,7 +61,9 @@ class Vision:
 
     def load(self) -> None:
         """Spares a server's first photo the wait."""
-        _ = self.detector, self.embedder, self.metric
+        for network in self._networks.values():
+            network.load()
+        _ = self.metric
 
     def look(self, file: bytes) -> Sight:
         photo = decode(file, FIRST_JPEG_SIDE if file.startswith(JPEG_START) else USUAL_SIDE)
@@ -81,12 +78,8 @@ class Vision:
         heads = [head for head in found if head in cats_first[: limits.HEADS_IN_PHOTO]]
         return Sight(photo, heads, len(found) - len(heads))
 
-    def small_portrait(self, sight: Sight, head: Head) -> Image.Image:
-        """Enough to name a cat by, and far quicker to make than one that is stored."""
-        return portrait_of(sight.photo.pixels, head, self.embedder.portrait_side)
-
     def embed(self, sight: Sight, head: Head) -> Floats:
-        return self.embed_portrait(self.small_portrait(sight, head))
+        return self.embed_portrait(sight.portrait(head))
 
     def embed_portrait(self, portrait: Image.Image) -> Floats:
         """Sharpening brings a blurred or distant head closer to the cat's clear photos."""

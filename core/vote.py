@@ -54,6 +54,11 @@ class Decision:
         return next((candidate.votes for candidate in self.suggested or self.candidates), 0)
 
 
+def tightening_for(cats: int, rules: Rules) -> float:
+    """Each further cat is one more chance for a stranger to pass."""
+    return rules.tightening * math.log2(max(1, cats / HOUSEHOLD_CATS))
+
+
 class Roster:
     """A gallery's cats, each with its anchors, ready to vote."""
 
@@ -61,8 +66,7 @@ class Roster:
         self.names = list(anchors)
         self._rules = rules
         self._counts = np.array([len(points) for points in anchors.values()], int)
-        # Each further cat is one more chance for a stranger to pass.
-        tightening = rules.tightening * math.log2(max(1, len(anchors) / HOUSEHOLD_CATS))
+        tightening = tightening_for(len(anchors), rules)
         self._thresholds = np.array(rules.match)[self._counts - 1] - tightening
         self._near_miss = rules.near_miss - tightening
         self._has_anchor = np.arange(ANCHORS) < self._counts[:, None]

@@ -7,7 +7,7 @@ from typing import TypeVar, TypeVarTuple
 
 from core.decoding import allocator
 from core.decoding.memory import OverShareError, keep_to_share
-from models.cpus import usable_cpus
+from models.cpus import share_cpus_while, usable_cpus
 
 # Each holds a photo and a network's working memory.
 MOST_THREADS = 4
@@ -23,17 +23,21 @@ class Worker:
         allocator.return_large_blocks()
         allocator.share_one_heap()
         self.threads = min(MOST_THREADS, usable_cpus())
-        self._pool = ThreadPoolExecutor(self.threads, "vision", initializer=keep_to_share)
+        self._jobs = 0
+        self._pool = ThreadPoolExecutor(self.threads, "vision", initializer=self._join_pool)
         self._for_large_photos = ThreadPoolExecutor(1, "large-photos")
         self._for_finishing = ThreadPoolExecutor(self.threads, "finishing")
 
     async def run(self, job: Callable[[*Arguments], Result], *arguments: *Arguments) -> Result:
         """Jobs run side by side. One that finds its photo large starts again from the top."""
         loop = asyncio.get_running_loop()
+        self._jobs += 1
         try:
             return await loop.run_in_executor(self._pool, job, *arguments)
         except OverShareError:
             pass
+        finally:
+            self._jobs -= 1
         return await loop.run_in_executor(self._for_large_photos, _with_room, job, *arguments)
 
     async def finish(self, job: Callable[[*Arguments], Result], *arguments: *Arguments) -> Result:
@@ -44,6 +48,10 @@ class Worker:
     def close(self) -> None:
         for pool in (self._pool, self._for_large_photos, self._for_finishing):
             pool.shutdown(cancel_futures=True)
+
+    def _join_pool(self) -> None:
+        keep_to_share()
+        share_cpus_while(lambda: self._jobs > 1)
 
 
 def _with_room(job: Callable[[*Arguments], Result], *arguments: *Arguments) -> Result:

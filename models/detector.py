@@ -2,12 +2,15 @@
 
 import math
 from dataclasses import replace
+from functools import reduce
 
 import numpy as np
+from numpy.typing import NDArray
 from PIL import Image
 
 from models.heads import Box, Head, Species
 from models.manifest import DetectorSettings
+from models.resampling import resized
 from models.runtime import Floats, Network
 
 STRIDE = 32
@@ -15,6 +18,8 @@ PADDING_GREY = 114
 SAME_HEAD_OVERLAP = 0.45
 SAME_HEAD_CONTAINMENT = 0.75
 ZOOM_OUT, ZOOM_IN = 0.6, 2
+# Zoomed in, a distant head is smaller than the overlap, so one of the parts shows it whole.
+ZOOM_IN_CUTS, CUT_OVERLAP = 2, 64
 GLIMPSE_CONFIDENCE, MOST_GLIMPSES = 0.15, 4
 # Each further look is another chance to invent a head, so it must be surer.
 SEARCH_CAUTION = 0.15
@@ -63,8 +68,9 @@ class Detector:
         side, sure = self._settings.side, self._settings.least_confidence + SEARCH_CAUTION
         if heads := self._look(photo, round(side * ZOOM_OUT), sure):
             return heads
-        glimpses = self._look(photo, side * ZOOM_IN, GLIMPSE_CONFIDENCE)[:MOST_GLIMPSES]
-        return list(filter(None, (self._close_up(photo, head, sure) for head in glimpses)))
+        glimpses = self._look(photo, side * ZOOM_IN, GLIMPSE_CONFIDENCE, ZOOM_IN_CUTS)
+        close_ups = (self._close_up(photo, head, sure) for head in glimpses[:MOST_GLIMPSES])
+        return list(filter(None, close_ups))
 
     def _close_up(self, photo: Image.Image, head: Head, least_confidence: float) -> Head | None:
         """A tiny or faint head has a rough box, or is no head. A close-up settles both."""
@@ -78,17 +84,31 @@ class Detector:
                 return replace(found, box=box)
         return None
 
-    def _look(self, photo: Image.Image, side: int, least_confidence: float) -> list[Head]:
+    def _look(
+        self, photo: Image.Image, side: int, least_confidence: float, cuts: int = 0
+    ) -> list[Head]:
         width, height = (max(1, round(extent * side / _span(photo))) for extent in photo.size)
-        small = photo.resize((width, height), Image.Resampling.BILINEAR, reducing_gap=1)
         padded = [math.ceil(extent / STRIDE) * STRIDE for extent in (height, width)]
         pixels = np.full((*padded, 3), PADDING_GREY, np.uint8)
-        pixels[:height, :width] = np.asarray(small)
-        cells = self._network(pixels)
+        pixels[:height, :width] = np.asarray(resized(photo, (width, height)))
+        cells = self._cells(pixels, cuts)
+        cells = cells[reduce(np.maximum, cells.T[4:7]) >= least_confidence]
         cells[:, :4] = cells[:, :4].clip(0, [width, height] * 2)
         cells[:, :4] *= [photo.width / width, photo.height / height] * 2
-        heads = _distinct_heads(cells, least_confidence)
+        heads = _distinct_heads(cells)
         return sorted(heads, key=lambda head: -head.box.size * head.confidence)
+
+    def _cells(self, pixels: NDArray[np.uint8], cuts: int) -> Floats:
+        """Each cut gives two overlapping parts, which need half the memory of the whole."""
+        if not cuts:
+            return self._network(pixels)
+        axis = int(np.argmax(pixels.shape[:2]))
+        length = pixels.shape[axis]
+        start = max(0, length - CUT_OVERLAP) // 2 // STRIDE * STRIDE
+        first = self._cells(pixels.take(range(length - start), axis), cuts - 1)
+        second = self._cells(pixels.take(range(start, length), axis), cuts - 1)
+        second[:, 1 - axis : 4 : 2] += start
+        return np.concatenate([first, second])
 
 
 def _span(photo: Image.Image) -> float:
@@ -110,12 +130,11 @@ def _turned_back(head: Head, quarters: int, size: tuple[int, int]) -> Head:
     return replace(head, box=box, tilt=head.tilt + quarters * QUARTER_TURN)
 
 
-def _distinct_heads(cells: Floats, least_confidence: float) -> list[Head]:
+def _distinct_heads(cells: Floats) -> list[Head]:
     """A cell is four box edges, a score for each species, and the tilt's cosine and sine."""
     confidences = cells[:, 4:7].max(axis=1)
-    confident = np.flatnonzero(confidences >= least_confidence)
     groups: list[tuple[Box, list[int]]] = []
-    for index in confident[np.argsort(-confidences[confident])]:
+    for index in np.argsort(-confidences):
         box = Box(*cells[index, :4].tolist())
         members = next((found for leader, found in groups if _is_same_head(leader, box)), None)
         if members is not None:

@@ -4,7 +4,7 @@ import numpy as np
 from PIL import Image, ImageFilter
 
 from models.manifest import EmbedderSettings
-from models.portraits import MARGIN, middle_of
+from models.portraits import middle_of
 from models.runtime import Floats, Network
 
 SHARPENING_RADIUS_IN_SIDES, SHARPENING_PERCENT = 1 / 80, 150
@@ -14,8 +14,6 @@ class Embedder:
     def __init__(self, network: Network, settings: EmbedderSettings) -> None:
         self._network = network
         self._settings = settings
-        self.portrait_side = round(settings.side * MARGIN / settings.crop)
-        """A larger portrait tells it nothing more."""
 
     def embed(self, portrait: Image.Image, *, sharpen: bool = False) -> Floats:
         view = middle_of(portrait, self._settings.crop, self._settings.side)

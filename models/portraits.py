@@ -10,36 +10,32 @@ import math
 import numpy as np
 from PIL import Image
 
-from models.heads import Box, Head
+from models.heads import Head
+from models.resampling import resampled
 
 MARGIN = 1.5
 LARGEST_SIDE = 336
+# The networks see such a portrait enlarged, so it is worth a slower and finer filter.
+ENLARGED_BELOW = 180
 OUTSIDE_GREY = (124, 116, 104)
 
 
-def portrait_of(photo: Image.Image, head: Head, largest_side: int = LARGEST_SIDE) -> Image.Image:
+def portrait_of(photo: Image.Image, head: Head) -> Image.Image:
     """A small head is not enlarged, so a portrait's size tells how much detail it has."""
     span = head.box.size * MARGIN
-    side = max(8, min(largest_side, round(span)))
+    side = max(8, min(LARGEST_SIDE, round(span)))
     cos, sin = math.cos(head.tilt), math.sin(head.tilt)
-    reach = span * (abs(cos) + abs(sin)) / 2
-    x, y = head.box.centre
-    region = Box(x - reach, y - reach, x + reach, y + reach).within(Box(0, 0, *photo.size))
-
-    # An affine transform does not filter, so the shrinking is done before it.
-    scale = side / span
-    size = max(1, round(region.width * scale)), max(1, round(region.height * scale))
-    patch = photo.resize(size, Image.Resampling.BILINEAR, region)
-    centre = (x - region.left) * scale, (y - region.top) * scale
-    turn = np.array([[cos, -sin], [sin, cos]])
-    backwards = np.column_stack([turn, centre - turn @ (side / 2, side / 2)])
-    return patch.transform(
-        (side, side),
-        Image.Transform.AFFINE,
-        backwards.ravel().tolist(),
-        Image.Resampling.BILINEAR,
-        fillcolor=OUTSIDE_GREY,
-    )
+    turn = np.array([[cos, -sin], [sin, cos]]) * span / side
+    backwards = np.column_stack([turn, head.box.centre - turn @ (side / 2, side / 2)])
+    if side < ENLARGED_BELOW:
+        return photo.transform(
+            (side, side),
+            Image.Transform.AFFINE,
+            backwards.ravel().tolist(),
+            Image.Resampling.BICUBIC,
+            fillcolor=OUTSIDE_GREY,
+        )
+    return resampled(photo, (side, side), backwards, OUTSIDE_GREY)
 
 
 def middle_of(portrait: Image.Image, crop: float, side: int) -> Image.Image:

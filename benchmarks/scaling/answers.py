@@ -45,7 +45,10 @@ async def time_answers(urls: dict[str, str]) -> dict[str, dict[str, float]]:
         }
         vision.embed_stored(to_jpeg(vision.look(chelsea()).photo.pixels))
         for label, app in apps.items():
-            await answer(label, "first since the start", app, 0)
+            await answer(label, "first of a command", app, 0)
+            async with open_app(app.database.backend, vision) as server:
+                await server.naming.preload()
+                await answer(label, "first of a server that has settled", server, 1)
         for number in range(1, ANSWERS + 1):
             for label, app in apps.items():
                 head = await answer(label, "usual", app, 2 * number)

@@ -23,6 +23,7 @@ from core.errors import FileTooLargeError
 from core.files import PhotoSource
 from core.permissions import Actor
 from core.storage import conversations
+from core.storage.backend import Effort
 
 Offer = tuple[str, Action]
 
@@ -62,11 +63,13 @@ class Exchange:
     async def reply(
         self, text: str, picture: bytes | None = None, offers: Sequence[Offer] = ()
     ) -> None:
-        reply = Reply(text, picture, await self._buttons(offers))
+        await self.send(Reply(text, picture, await self.buttons(offers)))
+
+    async def send(self, reply: Reply) -> None:
         try:
             await self._send(reply)
         except UploadRefusedError:
-            await self._send(replace(reply, text=f"{text}\n\n{NO_UPLOADS}", picture=None))
+            await self._send(replace(reply, text=f"{reply.text}\n\n{NO_UPLOADS}", picture=None))
 
     async def send_file(self, text: str, document: Document) -> None:
         await self._send(Reply(text, document=document))
@@ -88,11 +91,11 @@ class Exchange:
         await self.before_sending()
         return await self.channel.send(reply)
 
-    async def _buttons(self, offers: Sequence[Offer]) -> tuple[Button, ...]:
+    async def buttons(self, offers: Sequence[Offer]) -> tuple[Button, ...]:
         if not offers:
             return ()
         actions = [action.model_dump() for _, action in offers]
-        async with self.app.database.writing() as connection:
+        async with self.app.database.writing(Effort.BRIEF) as connection:
             ids = await conversations.add_buttons(connection, self.gallery, actions)
         return tuple(
             Button(button, label, form_for(action))

@@ -22,6 +22,7 @@ from core import limits
 from core.app import App
 from core.errors import DatabaseUnavailableError, StorageError
 from core.storage import changes, inbox
+from core.storage.backend import Effort
 from core.storage.changes import Kind
 from core.storage.inbox import Lane, Stored
 from core.storage.receipts import Receipt, WithdrawnError, writing_for
@@ -87,8 +88,9 @@ class Answerer:
         """Deletes the job's message, and gives whether more is waiting."""
         job.message = None
         rows, database = [job.row] if job.row else [], self._app.database
+        transaction = database.erasing() if job.has_erased else database.writing(Effort.BRIEF)
         try:
-            async with database.erasing() if job.has_erased else database.writing() as connection:
+            async with transaction as connection:
                 await inbox.remove_own(connection, rows, self._holder)
                 return not job.is_live and bool(await inbox.first_in(connection, job.lane))
         except (StorageError, asyncio.CancelledError):
@@ -116,7 +118,7 @@ class Answerer:
         # While this waits for the database, an album's next part may be waiting behind it.
         now = time.time()
         try:
-            async with self._app.database.writing() as connection:
+            async with self._app.database.writing(Effort.PROVISIONAL) as connection:
                 if not isinstance(stored := await self._next(connection, job), Stored):
                     return stored
                 job.row = stored.id

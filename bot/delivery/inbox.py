@@ -18,6 +18,7 @@ from bot.monitoring.metrics import Metrics, Outcome
 from core.app import App
 from core.errors import StorageError
 from core.storage import inbox
+from core.storage.backend import Effort
 from core.storage.inbox import Lane
 
 SECONDS_BETWEEN_LOOKS = 1
@@ -98,7 +99,7 @@ class Inbox:
     async def _store(self, job: Job, message: Message) -> bool:
         """False if another process got it too, as a shard changed hands. Refused, it has no row."""
         door = job.lane.door
-        async with self.database.writing() as connection:
+        async with self.database.writing(Effort.BRIEF) as connection:
             digest = inbox.digest_of([message.place, message.id])
             if door and message.id and not await inbox.first_arrivals(connection, [digest]):
                 return False

@@ -5,7 +5,8 @@ import platform
 
 M_TRIM_THRESHOLD, M_MMAP_THRESHOLD, M_ARENA_MAX = -1, -3, -8
 # Above the blocks of an ordinary photo, which are worth keeping for the next one.
-LARGE_BLOCK_BYTES = 6 * 2**20
+LARGE_BLOCK_BYTES = 2 * 2**20
+SPARE_BYTES = 12 * 2**20
 
 _glibc = ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
 
@@ -14,7 +15,7 @@ def return_large_blocks() -> None:
     """From now on. Otherwise both thresholds rise with the largest block that was freed."""
     if _glibc:
         _glibc.mallopt(M_MMAP_THRESHOLD, LARGE_BLOCK_BYTES)
-        _glibc.mallopt(M_TRIM_THRESHOLD, 2 * LARGE_BLOCK_BYTES)
+        _glibc.mallopt(M_TRIM_THRESHOLD, SPARE_BYTES)
 
 
 def share_one_heap() -> None:

@@ -158,6 +158,19 @@ async def count_cats(
     return (await connection.execute(query)).scalar_one()
 
 
+async def large_galleries(connection: AsyncConnection, least_cats: int) -> dict[str, int]:
+    """Each with the number of its voting cats, largest first."""
+    query = (
+        select(galleries.c.key, func.count())
+        .select_from(galleries.join(cats))
+        .where(IS_PRESENT)
+        .group_by(galleries.c.key)
+        .having(func.count() >= least_cats)
+        .order_by(func.count().desc())
+    )
+    return dict((await connection.execute(query)).all())
+
+
 async def heads_of_cat(
     connection: AsyncConnection, cat_id: int, *, only_confirmed: bool = False
 ) -> list[int]:

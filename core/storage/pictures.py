@@ -15,11 +15,11 @@ from models.runtime import Floats
 STORED_FLOAT = np.dtype("<f4")
 
 _ADD_JPEG = insert(pictures).returning(pictures.c.id)
+_JPEGS = select(pictures).where(pictures.c.id.in_(bindparam("pictures")))
 _ADD_VECTOR = insert(vectors)
+_IS_IN_SPACE = (vectors.c.purpose == bindparam("purpose")) & (vectors.c.model == bindparam("model"))
 _VECTORS = select(vectors.c.picture_id, vectors.c.numbers).where(
-    vectors.c.picture_id.in_(bindparam("pictures")),
-    vectors.c.purpose == bindparam("purpose"),
-    vectors.c.model == bindparam("model"),
+    vectors.c.picture_id.in_(bindparam("pictures")), _IS_IN_SPACE
 )
 
 
@@ -36,6 +36,12 @@ class Space:
             vectors.c.purpose == self.purpose,
             vectors.c.model == self.model,
         )
+
+
+def vector_numbers(picture_id: ColumnElement[int]) -> ColumnElement[bytes]:
+    """In the space whose fields are given as parameters. Null until the picture is embedded."""
+    own = select(vectors.c.numbers).where(vectors.c.picture_id == picture_id, _IS_IN_SPACE)
+    return own.scalar_subquery()
 
 
 def as_vector(numbers: bytes) -> Floats:
@@ -83,7 +89,7 @@ async def add_vectors(
 
 
 async def load_jpegs(connection: AsyncConnection, picture_ids: Sequence[int]) -> dict[int, bytes]:
-    rows = await connection.execute(select(pictures).where(pictures.c.id.in_(picture_ids)))
+    rows = await connection.execute(_JPEGS, {"pictures": list(picture_ids)})
     return {row.id: row.jpeg for row in rows}
 
 

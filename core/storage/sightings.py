@@ -2,13 +2,15 @@
 
 import time
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 
 from sqlalchemy import and_, bindparam, func, insert, select, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from core.storage.galleries import GALLERY_ID, IS_PRESENT, IS_REGISTERED, in_gallery
+from core.storage.pictures import Space, as_vector, vector_numbers
 from core.storage.tables import cats, heads, sightings
+from models.runtime import Floats
 
 IS_COUNTED = select(cats.c.id).where(cats.c.id == sightings.c.cat_id, IS_REGISTERED).exists()
 
@@ -24,9 +26,9 @@ _SAME_HEAD = and_(
     heads.c.gallery_id == sightings.c.gallery_id, heads.c.digest == sightings.c.digest
 )
 _UNNAMED = (
-    select(heads.c.picture_id, sightings.c.seen_at)
+    select(heads.c.picture_id, vector_numbers(heads.c.picture_id))
     .select_from(sightings.join(heads, _SAME_HEAD))
-    .where(sightings.c.gallery_id == GALLERY_ID)
+    .where(sightings.c.gallery_id == GALLERY_ID, sightings.c.seen_at != bindparam("seen_at"))
     .where(sightings.c.cat_id.is_(None), heads.c.cat_id.is_(None))
     .order_by(sightings.c.seen_at.desc())
     .limit(bindparam("most"))
@@ -75,9 +77,13 @@ async def count_match(connection: AsyncConnection, sighting: Sighting, cat_id: i
     await connection.execute(_COUNT, {"sighting": sighting.id, "cat_id": cat_id})
 
 
-async def unnamed_heads(connection: AsyncConnection, key: str, most: int) -> dict[int, float]:
-    """The newest heads that were asked about and never named, with their dates."""
-    return dict((await connection.execute(_UNNAMED, {"gallery": key, "most": most})).all())
+async def unnamed_heads(
+    connection: AsyncConnection, key: str, space: Space, besides_date: float, most: int
+) -> dict[int, Floats | None]:
+    """The newest heads that were asked about and never named, with their vectors."""
+    wanted = {"gallery": key, "seen_at": besides_date, "most": most} | asdict(space)
+    rows = await connection.execute(_UNNAMED, wanted)
+    return {head: as_vector(numbers) if numbers else None for head, numbers in rows}
 
 
 async def last_seen(connection: AsyncConnection, key: str) -> list[LastSeen]:

@@ -12,7 +12,7 @@ from sqlalchemy import URL, Column, Connection
 from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine, create_async_engine
 
 from core.errors import DatabaseUnavailableError, DiskFullError, StorageError
-from core.storage.backend import BUSY_SECONDS
+from core.storage.backend import BUSY_SECONDS, Effort
 from core.storage.sqlite_driver import ThreadedConnection
 
 PRIMARY_CODE = 0xFF
@@ -51,11 +51,11 @@ class SqliteFile:
             hide_parameters=True,
         )
 
-    async def begin_reading(self, connection: AsyncConnection) -> None:
-        await _begin(connection, "BEGIN")
+    async def begin_reading(self, connection: AsyncConnection, effort: Effort) -> None:
+        (await _driver(connection)).begin_with_next(effort, is_writing=False)
 
-    async def begin_writing(self, connection: AsyncConnection) -> None:
-        await _begin(connection, "BEGIN IMMEDIATE")
+    async def begin_writing(self, connection: AsyncConnection, effort: Effort) -> None:
+        (await _driver(connection)).begin_with_next(effort, is_writing=True)
 
     async def scrub(self, connection: AsyncConnection) -> None:
         await connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
@@ -90,9 +90,9 @@ class SqliteFile:
         return FAULTS.get(code & PRIMARY_CODE)
 
 
-async def _begin(connection: AsyncConnection, opening: str) -> None:
+async def _driver(connection: AsyncConnection) -> ThreadedConnection:
     pooled = await connection.get_raw_connection()
-    cast(ThreadedConnection, pooled.driver_connection).begin_with_next(opening)
+    return cast(ThreadedConnection, pooled.driver_connection)
 
 
 def _connect(path: Path) -> sqlite3.Connection:

@@ -1,4 +1,4 @@
-"""aiosqlite with one trip to its thread for a statement.
+"""aiosqlite with one trip to its thread for a statement, or none in a brief transaction.
 
 Its own cursor makes four: to open, execute, fetch and close. Each costs more than a usual query.
 """
@@ -10,6 +10,8 @@ from typing import Any, Self
 
 import aiosqlite
 
+from core.storage.backend import Effort
+
 # Few, because the rows of a streamed query can hold pictures.
 ROWS_READ_AHEAD = 32
 
@@ -19,32 +21,46 @@ class ThreadedConnection(aiosqlite.Connection):
         super().__init__(connect, ROWS_READ_AHEAD)
         # As SQLAlchemy does for its own, so that one left open cannot keep the process alive.
         self._thread.daemon = True
-        self._opening: str | None = None
+        self._opening: list[str]
+        self._reset()
 
-    def begin_with_next(self, opening: str) -> None:
-        """The statement that begins a transaction travels with the first one inside it."""
-        self._opening = opening
+    def begin_with_next(self, effort: Effort, *, is_writing: bool) -> None:
+        """The statements that begin a transaction travel with the first one inside it."""
+        # With a write-ahead log, NORMAL leaves a commit's syncing to the next one that is FULL.
+        syncing = f"PRAGMA synchronous = {'NORMAL' if effort is Effort.PROVISIONAL else 'FULL'}"
+        self._opening = [syncing, "BEGIN IMMEDIATE"] if is_writing else ["BEGIN"]
+        self._is_brief, self._is_reading = effort is not Effort.USUAL, not is_writing
 
     def cursor(self) -> "_Cursor":  # type: ignore[override]
         return _Cursor(self._conn, self._in_transaction)
 
     async def commit(self) -> None:
-        self._opening = None
-        await super().commit()
+        is_reading = self._is_reading
+        self._reset()
+        if is_reading:
+            self._conn.commit()
+        else:
+            await super().commit()
 
     async def rollback(self) -> None:
         """The pool asks for this after every commit too."""
-        self._opening = None
+        self._reset()
         if self.in_transaction:
             await super().rollback()
 
+    def _reset(self) -> None:
+        self._opening, self._is_brief, self._is_reading = [], False, False
+
     async def _in_transaction(self, step: Callable[..., Any], *arguments: Any) -> Any:
         def begin_and_step() -> Any:
-            if self._opening:
-                self._conn.execute(self._opening)
-                self._opening = None
+            for statement in self._opening:
+                self._conn.execute(statement)
+            self._opening = []
             return step(*arguments)
 
+        may_wait_for_writer = self._opening and not self._is_reading
+        if self._is_brief and not may_wait_for_writer:
+            return begin_and_step()
         return await self._execute(begin_and_step)  # type: ignore[no-untyped-call]
 
 

@@ -1,6 +1,6 @@
 import asyncio
 
-from core import gallery_cache
+from core import gallery_cache, naming
 from core.corrections import Claim
 from core.embeddings import Embeddings
 from core.permissions import HOST
@@ -57,3 +57,15 @@ async def test_the_galleries_unused_for_longest_make_room(app, monkeypatch):
     get = app.naming.rosters.get
     first = {key: await get(key) for key in "abc"}
     assert [await get(key) is first[key] for key in "cba"] == [True, True, False]
+
+
+async def test_large_galleries_are_preloaded_as_far_as_there_is_room(app, monkeypatch):
+    for key, names in {"small": "A", "large": "AB", "larger": "ABC", "largest": "ABCD"}.items():
+        await with_cats(app, key, *names)
+    loaded = []
+    monkeypatch.setattr(naming, "CATS_WORTH_PRELOADING", 2)
+    monkeypatch.setattr(app.naming.rosters, "get", lambda key: asyncio.sleep(0, loaded.append(key)))
+    await app.naming.preload()
+    monkeypatch.setattr(naming, "MOST_CACHED_VECTORS", 15)
+    await app.naming.preload()
+    assert loaded == ["largest", "larger", "large", "largest"]

@@ -3,7 +3,7 @@ import math
 import pytest
 from PIL import Image, ImageOps
 
-from models.heads import Species
+from models.heads import Box, Species
 from tests.photos import chelsea_image, encoded, no_head, opened, person
 
 
@@ -42,8 +42,19 @@ def test_odd_shapes_have_no_head(vision, size):
     assert vision.look(encoded(Image.new("RGB", size, "white"))).heads == []
 
 
-def test_a_head_of_60_pixels_in_1280_is_found(vision):
+@pytest.mark.parametrize("corner", [(900, 150), (60, 700), (590, 440), (1100, 820), (590, 100)])
+def test_a_head_of_60_pixels_in_1280_is_found_once(vision, corner):
     head, vector = main_cat(vision, chelsea_image())
     scene = ImageOps.fit(opened(no_head()), (1280, 960))
-    scene.paste(ImageOps.scale(chelsea_image(), 60 / head.box.width), (900, 150))
+    scene.paste(ImageOps.scale(chelsea_image(), 60 / head.box.width), corner)
+    assert len(vision.look(encoded(scene)).heads) == 1
     assert vector @ main_cat(vision, scene)[1] > 0.7
+
+
+@pytest.mark.parametrize("corner", [(60, 60), (600, 440), (1100, 60), (60, 820), (1100, 820)])
+def test_the_search_finds_a_head_in_any_of_its_parts(vision, monkeypatch, corner):
+    monkeypatch.setattr(vision.detector, "glance", lambda _: [])
+    scene = ImageOps.fit(opened(no_head()), (1280, 960))
+    scene.paste(cat := ImageOps.scale(chelsea_image(), 0.25), corner)
+    (head,) = vision.detector.find(scene)
+    assert head.box.overlap(Box(0, 0, *cat.size).moved(*corner)) > 0.4

@@ -2,14 +2,13 @@
 
 import asyncio
 from collections import defaultdict
-from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
-from functools import partial
 
 from bot.chat.actions import ShowFace
 from bot.chat.exchange import Exchange, Offer
 from bot.chat.handlers.cats import sheet_of
 from bot.chat.handlers.face_offers import offers_for
+from bot.chat.messages import Reply
 from bot.chat.wording.errors import explain
 from bot.chat.wording.phrases import A_SPECIES, SEND_A_PHOTO, about_photos, count
 from bot.chat.wording.results import describe
@@ -17,11 +16,12 @@ from core import drawing, limits
 from core.anchors import ANCHORS
 from core.errors import NoHeadError, PhotoError, ZipIsNoPhotoError
 from core.files import PhotoSource
-from core.naming import Answer, Face
+from core.naming import Answer
+from core.photos import Photo
 from core.sightings import Seen
 from core.transfer.sources import is_zip
 from core.vote import Verdict
-from models.heads import Box, Species
+from models.heads import Species
 
 MOST_BUTTONS = 12
 MOST_RETURNING = 3
@@ -29,11 +29,11 @@ MOST_RETURNING = 3
 
 @dataclass(slots=True)
 class _Findings:
-    """Of all the photos of a message. Only their heads stay in memory."""
+    """Of all the photos of a message. Of several, only the heads stay in memory."""
 
     seen: list[Seen] = field(default_factory=list)
     problems: dict[str, list[int]] = field(default_factory=lambda: defaultdict(list))
-    boxed: bytes | None = None
+    only_photo: Photo | None = None
     is_crowded: bool = False
     is_gallery_empty: bool = False
 
@@ -73,29 +73,15 @@ async def _look(exchange: Exchange, photo: PhotoSource, found: _Findings) -> str
         answer = await app.naming.who(exchange.gallery, file)
     except PhotoError as error:
         return explain(error)
-    if not (boxes := _boxes(face for face in answer.faces if face.cat)):
+    if not any(face.cat for face in answer.faces):
         return _why_no_cat(answer)
-    recording = app.sightings.record(exchange.gallery, answer, exchange.message.sender)
-    if len(exchange.message.photos) > 1:
-        seen = await recording
-    else:
-        draw = partial(drawing.boxed, answer.photo.pixels)
-        drawn = asyncio.create_task(app.worker.finish(draw, boxes))
-        try:
-            seen, found.boxed = await recording, await drawn
-        finally:
-            drawn.cancel()
-        # What a person has said of this very photo overrules the vote.
-        if (corrected := _boxes(each.face for each in seen)) != boxes:
-            found.boxed = await app.worker.finish(draw, corrected)
+    seen = await app.sightings.record(exchange.gallery, answer, exchange.message.sender)
+    if len(exchange.message.photos) == 1:
+        found.only_photo = answer.photo
     found.seen += seen
     found.is_gallery_empty = answer.is_gallery_empty
     found.is_crowded |= bool(answer.faces_left_out) and len(seen) == limits.HEADS_IN_PHOTO
     return None
-
-
-def _boxes(faces: Iterable[Face]) -> list[tuple[Box, Verdict]]:
-    return [(face.head.box, face.decision.verdict) for face in faces]
 
 
 async def _name_cats(
@@ -107,11 +93,12 @@ async def _name_cats(
         _line(seen) if is_alone else f"{number}. {_line(seen)}" for number, seen in faces.items()
     ]
     advice = _advice(found, list(faces.values()))
-    await exchange.reply(
-        "\n".join([*opening, *lines, *([""] if advice else []), *advice]),
-        await _picture(exchange, found, faces),
-        _offers(faces, is_alone, found.is_gallery_empty),
+    text = "\n".join([*opening, *lines, *([""] if advice else []), *advice])
+    picture, buttons = await asyncio.gather(
+        _picture(exchange, found, faces),
+        exchange.buttons(_offers(faces, is_alone, found.is_gallery_empty)),
     )
+    await exchange.send(Reply(text, picture, buttons))
 
 
 def _with_few_returning(faces: dict[int, Seen]) -> dict[int, Seen]:
@@ -137,14 +124,18 @@ def _line(seen: Seen) -> str:
 
 async def _picture(exchange: Exchange, found: _Findings, faces: dict[int, Seen]) -> bytes:
     app = exchange.app
-    portraits = [seen.cat.portrait for seen in faces.values()]
-    picture = found.boxed or await app.worker.run(drawing.contact_sheet, portraits, min(faces))
-    rows = {
+    earlier = {
         number: await app.keeper.portraits(exchange.gallery, list(seen.earlier))
         for number, seen in faces.items()
         if seen.earlier
     }
-    return await app.worker.run(drawing.with_earlier_photos, picture, rows) if rows else picture
+    # Its pixels must not stay in memory while a slow platform takes the reply.
+    photo, found.only_photo = found.only_photo, None
+    if photo:
+        boxes = [(seen.face.head.box, seen.face.decision.verdict) for seen in faces.values()]
+        return await app.worker.finish(drawing.boxed, photo.pixels, boxes, earlier)
+    portraits = [seen.cat.portrait for seen in faces.values()]
+    return await app.worker.finish(drawing.contact_sheet, portraits, min(faces), earlier)
 
 
 def _offers(faces: dict[int, Seen], is_alone: bool, is_gallery_empty: bool) -> list[Offer]:

@@ -1,9 +1,14 @@
 """Rows arrive whole however they are read, and a reader that stops early holds nothing."""
 
+import asyncio
+import sqlite3
+from contextlib import closing
+
 import pytest
 from sqlalchemy import select
 
 from core.storage import conversations
+from core.storage.backend import Effort
 from core.storage.database import open_database
 from core.storage.galleries import ensure_gallery, find_gallery
 from core.storage.sqlite import SqliteFile
@@ -11,6 +16,7 @@ from core.storage.sqlite_driver import ROWS_READ_AHEAD
 from core.storage.tables import buttons
 from tests.database import on_both_databases
 
+NORMAL, FULL = 1, 2
 IDS = select(buttons.c.id).order_by(buttons.c.id)
 
 
@@ -43,17 +49,18 @@ async def test_a_stream_that_is_closed_early_leaves_the_log_free(database):
     assert not database.backend.path.with_name("cats.sqlite3-wal").stat().st_size
 
 
-async def test_a_transaction_without_statements_leaves_none_open(database):
+@pytest.mark.parametrize("effort", Effort)
+async def test_a_transaction_without_statements_leaves_none_open(database, effort):
     async with database.erasing():
         pass
     with pytest.raises(ZeroDivisionError):
-        await fail_after_writing(database)
+        await fail_after_writing(database, effort)
     async with database.reading() as connection:
         assert not await find_gallery(connection, "lost")
 
 
-async def fail_after_writing(database):
-    async with database.writing() as connection:
+async def fail_after_writing(database, effort):
+    async with database.writing(effort) as connection:
         await ensure_gallery(connection, "lost")
         raise ZeroDivisionError
 
@@ -67,3 +74,28 @@ async def test_each_button_gets_its_own_action(app):
             await conversations.button_action(connection, "home", id_) for id_ in ids
         ] == actions
     assert len(set(ids)) == len(actions)
+
+
+@pytest.mark.parametrize("effort", Effort)
+async def test_waiting_for_another_writer_leaves_the_event_loop_free(database, effort):
+    async def write():
+        async with database.writing(effort) as connection:
+            return await ensure_gallery(connection, "home")
+
+    with closing(sqlite3.connect(database.backend.path, isolation_level=None)) as other:
+        other.execute("BEGIN IMMEDIATE")
+        writing = asyncio.create_task(write())
+        await asyncio.sleep(0.1)
+        async with database.reading(effort) as connection:
+            assert not await find_gallery(connection, "home")
+        assert not writing.done()
+        other.execute("COMMIT")
+    assert await writing
+
+
+async def test_only_a_provisional_commit_skips_the_disk(database):
+    found = []
+    for effort in (Effort.PROVISIONAL, Effort.USUAL, Effort.PROVISIONAL, Effort.BRIEF):
+        async with database.writing(effort) as connection:
+            found.append((await connection.exec_driver_sql("PRAGMA synchronous")).scalar())
+    assert found == [NORMAL, FULL, NORMAL, FULL]

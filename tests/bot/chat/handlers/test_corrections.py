@@ -2,7 +2,7 @@
 
 from bot.chat.handlers import corrections, who
 from core import limits
-from core.sightings import STRANGERS_IN_VOTE
+from core.strangers import HEADS_IN_VOTE
 from tests.database import kept_heads
 from tests.photos import cat_photos, chelsea, opened, side_by_side
 
@@ -85,7 +85,7 @@ async def test_a_stranger_is_found_again_among_many(app, force):
         return seen
 
     await force("match", near_copy=1e-3)
-    await kept_heads(app, "home", 3 * STRANGERS_IN_VOTE)
+    await kept_heads(app, "home", 3 * HEADS_IN_VOTE)
     first = await record(chelsea())
     assert (await record(chelsea(2))).earlier[0] == first.head
 

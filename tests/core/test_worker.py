@@ -1,0 +1,24 @@
+import asyncio
+import threading
+from contextlib import closing
+
+from core import worker as workers
+from models.cpus import are_cpus_shared
+from tests.photos import chelsea
+
+
+async def test_a_photo_gets_the_same_vector_alone_and_beside_another(vision, monkeypatch):
+    monkeypatch.setattr(workers, "usable_cpus", lambda: 2)
+    sight, together = vision.look(chelsea()), threading.Barrier(2, timeout=30)
+
+    def embed(meet):
+        meet()
+        found = are_cpus_shared(), vision.embed(sight, sight.cats()[0])
+        meet()
+        return found
+
+    with closing(workers.Worker()) as worker:
+        pair = await asyncio.gather(*(worker.run(embed, together.wait) for _ in range(2)))
+        was_shared, alone = await worker.run(embed, lambda: None)
+    assert [was_shared, *(is_shared for is_shared, _ in pair)] == [False, True, True]
+    assert all(alone @ vector > 0.999 for _, vector in pair)
