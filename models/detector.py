@@ -1,6 +1,7 @@
 """Finds the heads of cats, dogs and people."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import reduce
 
@@ -49,7 +50,7 @@ class Detector:
         """Looks again where a glance leaves doubt."""
         side, least = self._settings.side, self._settings.least_confidence
         checked = (self._checked(photo, head) for head in glanced)
-        heads = list(filter(None, checked)) or self._search(photo)
+        heads = _each_once(checked) or self._search(photo)
         if heads and (quarters := round(heads[0].tilt / QUARTER_TURN)):
             # Boxes and tilts are most exact for upright heads.
             again = self._look(photo.rotate(90 * quarters, expand=True), side, least)
@@ -70,7 +71,7 @@ class Detector:
             return heads
         glimpses = self._look(photo, side * ZOOM_IN, GLIMPSE_CONFIDENCE, ZOOM_IN_CUTS)
         close_ups = (self._close_up(photo, head, sure) for head in glimpses[:MOST_GLIMPSES])
-        return list(filter(None, close_ups))
+        return _each_once(close_ups)
 
     def _close_up(self, photo: Image.Image, head: Head, least_confidence: float) -> Head | None:
         """A tiny or faint head has a rough box, or is no head. A close-up settles both."""
@@ -142,6 +143,15 @@ def _distinct_heads(cells: Floats) -> list[Head]:
         elif box.area > 1:
             groups.append((box, [index]))
     return [_merged(cells[members], confidences[members]) for _, members in groups]
+
+
+def _each_once(heads: Iterable[Head | None]) -> list[Head]:
+    """The close-ups of two rough boxes can settle on one head."""
+    kept: list[Head] = []
+    for head in filter(None, heads):
+        if not any(_is_same_head(head.box, other.box) for other in kept):
+            kept.append(head)
+    return kept
 
 
 def _is_same_head(first: Box, second: Box) -> bool:

@@ -42,7 +42,7 @@ def test_odd_shapes_have_no_head(vision, size):
     assert vision.look(encoded(Image.new("RGB", size, "white"))).heads == []
 
 
-@pytest.mark.parametrize("corner", [(900, 150), (60, 700), (590, 440), (1100, 820), (590, 100)])
+@pytest.mark.parametrize("corner", [(900, 150), (861, 41), (530, 523), (1067, 266), (2, 626)])
 def test_a_head_of_60_pixels_in_1280_is_found_once(vision, corner):
     head, vector = main_cat(vision, chelsea_image())
     scene = ImageOps.fit(opened(no_head()), (1280, 960))
