@@ -1,4 +1,4 @@
-"""What the half-size decode and the small portrait cost: python -m benchmarks.shortcuts DATA"""
+"""What the half-size decode costs: python -m benchmarks.shortcuts DATA"""
 
 import sys
 from functools import partial
