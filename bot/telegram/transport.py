@@ -10,13 +10,15 @@ import httpx
 from telegram.error import NetworkError
 from telegram.request import BaseRequest, RequestData
 
+from core.errors import SetupError
+
 TIMEOUT_SECONDS = 30
 SLOWEST_BYTES_A_SECOND = 20_000
 
 
 class AiohttpRequest(BaseRequest):
     def __init__(self, api_url: str) -> None:
-        self._api = urlsplit(api_url)
+        self._proxy = _proxy_for(urlsplit(api_url))
 
     @cached_property
     def _session(self) -> aiohttp.ClientSession:
@@ -24,7 +26,7 @@ class AiohttpRequest(BaseRequest):
             # The library's own choice of certificates, which works where the system has none.
             connector=aiohttp.TCPConnector(ssl=httpx.create_ssl_context(), limit=0),
             headers={"User-Agent": self.USER_AGENT},
-            proxy=_proxy_for(self._api),
+            proxy=self._proxy,
         )
 
     @property
@@ -62,6 +64,8 @@ class AiohttpRequest(BaseRequest):
                 return response.status, await response.read()
         except aiohttp.ClientConnectorError as error:
             raise NetworkError(str(error)) from error
+        except aiohttp.ClientHttpProxyError as error:
+            raise NetworkError(f"the proxy says {error.status} {error.message}") from None
         except (aiohttp.ClientError, TimeoutError) as error:
             # The text of these can hold the URL, and so the token.
             raise NetworkError(type(error).__name__) from None
@@ -71,6 +75,8 @@ def _proxy_for(api: SplitResult) -> str | None:
     """aiohttp would look this up for each call, in a thread."""
     proxies = {} if proxy_bypass(api.netloc) else getproxies()
     proxy = proxies.get(api.scheme) or proxies.get("all")
+    if proxy and proxy.lower().startswith(("socks4", "socks5")):
+        raise SetupError("Telegram needs an HTTP proxy, not a SOCKS one. Set HTTPS_PROXY.")
     return proxy and (proxy if "://" in proxy else f"http://{proxy}")
 
 

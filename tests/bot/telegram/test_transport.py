@@ -6,6 +6,7 @@ from telegram.error import NetworkError
 
 from bot.telegram import transport
 from bot.telegram.calls import make_bot
+from core.errors import SetupError
 from tests.fakes.server import serving
 from tests.fakes.telegram import BOT, TOKEN
 
@@ -16,6 +17,18 @@ async def test_calls_go_through_the_hosts_proxy(fake_telegram, monkeypatch, vari
     monkeypatch.setenv(variable, fake_telegram.root.removeprefix("http://"))
     async with make_bot(TOKEN, "http://telegram.invalid") as bot:
         assert bot.username == BOT["username"]
+
+
+async def test_a_proxy_that_will_not_do_is_named(monkeypatch):
+    monkeypatch.delenv("no_proxy", raising=False)
+    monkeypatch.setenv("all_proxy", "socks5://127.0.0.1:1080")
+    with pytest.raises(SetupError, match="SOCKS"):
+        make_bot(TOKEN, "https://telegram.invalid")
+    async with serving(web.Application()) as proxy_that_knows_nothing:
+        monkeypatch.setenv("https_proxy", proxy_that_knows_nothing)
+        with pytest.raises(NetworkError, match="the proxy says 404"):
+            async with make_bot(TOKEN, "https://telegram.invalid"):
+                pass
 
 
 async def test_an_exempt_host_is_called_directly(fake_telegram, monkeypatch):
