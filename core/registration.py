@@ -1,10 +1,10 @@
 """Adds photos to a gallery's cats, holding back the heads that may be a mistake."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import partial
 
-from core import limits
+from core import copies, limits
 from core.corrections import cat_to_add_to
 from core.doubts import Doubt, Judge, Judgement, NewHead, RegisteredAs, SeveralCats
 from core.embeddings import Embeddings
@@ -26,8 +26,10 @@ from core.storage import galleries
 from core.storage.changes import Change, Kind
 from core.storage.edit import Edit, editing
 from core.storage.galleries import Cat, StoredHead
+from core.storage.pictures import load_jpegs
 from core.storage.settings import settings_of
 from core.vision import Vision
+from models.runtime import Floats
 
 
 @dataclass(frozen=True, slots=True)
@@ -123,10 +125,19 @@ class Registry:
     async def _register(
         self, change: Change, request: Request, photos: Iterable[PhotoSource]
     ) -> Registration:
-        found = [await self._heads_or_error(photo) for photo in photos]
-        judgements = iter(
-            await self._judge(request, [heads for heads in found if isinstance(heads, list)])
+        # The roster comes first, because loading it embeds what a new model has not seen.
+        roster = await self._naming.rosters.get(request.gallery)
+        async with self._database.reading() as connection:
+            stored = await galleries.vectors_of_cat(
+                connection, request.gallery, request.name, self._embeddings.space
+            )
+        found = [await self._heads_or_error(photo, stored) for photo in photos]
+        judge = Judge(
+            request.name, list(stored.values()), roster, self._vision.metric, self._vision.rules
         )
+        with_heads = [heads for heads in found if isinstance(heads, list)]
+        judging = partial(judge.judge, with_heads, can_ask=request.can_ask)
+        judgements = iter(await self._embeddings.worker.run(judging))
         async with editing(self._database, change) as edit:
             outcomes = [
                 await self._store(edit, request, heads, next(judgements))
@@ -137,11 +148,14 @@ class Registry:
             cat = await galleries.find_cat(edit.connection, request.gallery, request.name)
         return Registration(cat.name if cat else request.name, cat.photos if cat else 0, outcomes)
 
-    async def _heads_or_error(self, photo: PhotoSource) -> list[NewHead] | WhichcatError:
+    async def _heads_or_error(
+        self, photo: PhotoSource, stored: Mapping[int, Floats]
+    ) -> list[NewHead] | WhichcatError:
         try:
-            return await self._embeddings.worker.run(self._cat_heads, await photo())
+            heads = await self._embeddings.worker.run(self._cat_heads, await photo())
         except (PhotoError, NoHeadError, NotACatError) as error:
             return error.alone()
+        return [await self._as_stored(head, stored) for head in heads]
 
     def _cat_heads(self, file: bytes) -> list[NewHead]:
         sight = self._vision.look(file)
@@ -153,16 +167,16 @@ class Registry:
             )
         return heads
 
-    async def _judge(self, request: Request, photos: list[list[NewHead]]) -> list[Judgement]:
-        roster = await self._naming.rosters.get(request.gallery)
+    async def _as_stored(self, head: NewHead, stored: Mapping[int, Floats]) -> NewHead:
+        """A copy of a photo that the cat has takes that one's portrait, by which it is known."""
+        if not (suspects := copies.suspects(head.vector, stored)):
+            return head
         async with self._database.reading() as connection:
-            stored = await galleries.vectors_of_cat(
-                connection, request.gallery, request.name, self._embeddings.space
-            )
-        judge = Judge(request.name, stored, roster, self._vision.metric, self._vision.rules)
-        return await self._embeddings.worker.run(
-            partial(judge.judge, photos, can_ask=request.can_ask)
+            jpegs = await load_jpegs(connection, suspects)
+        original = await self._embeddings.worker.finish(
+            copies.original_of, head.portrait, jpegs.values()
         )
+        return replace(head, portrait=original)
 
     async def _store(
         self, edit: Edit, request: Request, heads: Sequence[NewHead], judgement: Judgement

@@ -208,13 +208,13 @@ async def heads_without_vector(connection: AsyncConnection, space: Space) -> lis
 
 async def vectors_of_cat(
     connection: AsyncConnection, key: str, name: str, space: Space
-) -> list[Floats]:
+) -> dict[int, Floats]:
     query = (
-        select(vectors.c.numbers)
+        select(heads.c.picture_id, vectors.c.numbers)
         .select_from(heads.join(cats).join(vectors, space.vector_of(heads.c.picture_id)))
         .where(in_gallery(cats.c.gallery_id, key), cats.c.name_key == name_key(name))
     )
-    return [as_vector(numbers) for numbers in await connection.scalars(query)]
+    return {head: as_vector(numbers) for head, numbers in await connection.execute(query)}
 
 
 async def get_head(connection: AsyncConnection, key: str, head_id: int) -> StoredHead:

@@ -9,12 +9,13 @@ from pathlib import Path
 import pytest
 
 from core.permissions import HOST, Editors, GallerySettings
+from core.registration import Added, AlreadyThere
 from core.storage.chats import current_key
 from core.storage.tables import changes
 from tests.command import saved, whichcat
 from tests.database import all_rows, on_both_databases
 from tests.doors import Seen, TelegramDoor
-from tests.photos import chelsea, person, unzipped, zipped
+from tests.photos import chelsea, person, sources, unzipped, zipped
 
 RELEASED = Path(__file__).parents[2] / "released"
 GROUP = "telegram:-1001234567890123"
@@ -47,6 +48,12 @@ def _installed(release, database_url):
         database = (release / "whichcat.sqlite3").read_bytes()
         backup = saved("backup.zip", zipped({"whichcat-backup.sqlite3": database}))
     assert whichcat("import", "--all", backup).status == 0
+
+
+@pytest.mark.usefixtures("_installed")
+async def test_a_photo_that_a_release_stored_is_not_added_again(app):
+    again = await app.registry.register("local", "Zoë 🐈", sources(chelsea(), chelsea(3)))
+    assert again.outcomes == [AlreadyThere(), Added()]
 
 
 @pytest.mark.usefixtures("_installed")

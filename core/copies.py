@@ -1,0 +1,60 @@
+"""Tells whether two portraits were cut from one photo.
+
+Their bytes differ once the photo is recompressed, or cut by another version or processor. Their
+vectors then differ as much as those of two shots of a burst, so the pixels have to decide.
+"""
+
+from collections.abc import Collection, Mapping
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+from models.portraits import from_jpeg
+from models.runtime import Floats
+
+LARGEST_DISTANCE, MOST_SUSPECTS = 0.6, 3
+# A share of the contrast. Among the validation photos, 99% of copies stay below it, and the closest
+# pair that is no copy has 0.2.
+LARGEST_MISFIT = 0.15
+SIDES, STEPS_AT_A_SIDE = (24, 48), 5
+
+
+def suspects(vector: Floats, stored: Mapping[int, Floats]) -> list[int]:
+    """The stored heads whose pixels are worth comparing, closest first."""
+    distances = {head: float(np.linalg.norm(other - vector)) for head, other in stored.items()}
+    near = [head for head in distances if distances[head] < LARGEST_DISTANCE]
+    return sorted(near, key=distances.__getitem__)[:MOST_SUSPECTS]
+
+
+def original_of(portrait: bytes, stored: Collection[bytes]) -> bytes:
+    """The stored portrait from the same photo or, if there is none, the portrait itself."""
+    if portrait in stored:
+        return portrait
+    return next((other for other in stored if _misfit(other, portrait) < LARGEST_MISFIT), portrait)
+
+
+def _misfit(first: bytes, second: bytes) -> float:
+    """What is left between their middles after aligning them, by Lucas and Kanade's method."""
+    fixed, moving = (from_jpeg(jpeg).convert("F") for jpeg in (first, second))
+    warp = np.eye(2, 3)
+    for side in SIDES:
+        wanted, source = (each.resize((side, side)) for each in (fixed, moving))
+        down, across = ((_middle(steps) + 0.5) / side for steps in np.indices((side, side)))
+        for _ in range(STEPS_AT_A_SIDE):
+            backwards = (warp * [1, 1, side]).ravel().tolist()
+            moved = np.asarray(
+                source.transform(
+                    source.size, Image.Transform.AFFINE, backwards, Image.Resampling.BICUBIC
+                )
+            )
+            left = _middle(np.asarray(wanted) - moved)
+            slopes = [side * _middle(np.gradient(moved, axis=axis)) for axis in (1, 0)]
+            effects = np.column_stack([slope * by for slope in slopes for by in (across, down, 1)])
+            warp += np.linalg.lstsq(effects, left)[0].reshape(2, 3)
+    return float(np.sqrt(np.mean(left**2)) / (_middle(moved).std() + 1))
+
+
+def _middle(square: NDArray[np.number]) -> NDArray[np.float64]:
+    margin = len(square) // 5
+    return square[margin:-margin, margin:-margin].ravel().astype(float)
