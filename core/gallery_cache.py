@@ -94,13 +94,13 @@ class GalleryCache(Generic[Summary, Index]):
         self._turns: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
     async def get(self, key: str) -> Index:
-        """An entry is out of the cache while it changes, so an error leaves none half done."""
         async with self._embeddings.database.reading(Effort.BRIEF) as connection:
             gallery_id, revision = await version_of(connection, key)
         cached = self._entries.get(gallery_id)
         if cached and cached.revision == revision and cached.index is not None:
             self._entries.move_to_end(gallery_id)
             return cached.index
+        # An entry is out of the cache while it changes, so an error leaves none half done.
         async with self._turns.setdefault(key, asyncio.Lock()):
             entry = await self._step(key, None)
             while entry.index is None:

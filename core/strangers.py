@@ -23,10 +23,11 @@ class Strangers:
     async def earlier_heads(self, gallery: str, head: Points, seen_at: float) -> tuple[int, ...]:
         """Closest first. Each unnamed head is put to the vote as a cat with one photo."""
         # The heads of one photo share their date, and are different cats.
-        others = await self._unnamed(gallery, besides_date=seen_at)
+        if not (others := await self._unnamed(gallery, besides_date=seen_at)):
+            return ()
         rules = self._vision.rules
         threshold = rules.match[0] - tightening_for(len(others), rules)
-        if not (near := others and _within_reach(head, others, threshold)):
+        if not (near := _within_reach(head, others, threshold)):
             return ()
         return await self._embeddings.worker.finish(self._passing, head, near, threshold)
 
@@ -41,12 +42,12 @@ class Strangers:
     def _passing(
         self, head: Points, others: dict[int, Floats], threshold: float
     ) -> tuple[int, ...]:
-        ids, vectors = list(others), np.stack(list(others.values()))
-        _, *rows = distinct_rows(np.vstack([head.vectors, vectors]), self._vision.rules.near_copy)
-        distinct = np.array(rows, int) - 1
-        (distances,) = head.distances(self._vision.metric.place(vectors[distinct]))
-        closest = np.argsort(distances, kind="stable")[:MOST_EARLIER_HEADS]
-        return tuple(ids[distinct[row]] for row in closest if distances[row] <= threshold)
+        ids, vectors = [0, *others], np.vstack([head.vectors, *others.values()])
+        # Copies of the head itself, which comes first, are no earlier visit.
+        _, *rows = distinct_rows(vectors, self._vision.rules.near_copy)
+        (distances,) = head.distances(self._vision.metric.place(vectors[rows]))
+        closest = sorted(zip(distances, rows, strict=True))[:MOST_EARLIER_HEADS]
+        return tuple(ids[row] for distance, row in closest if distance <= threshold)
 
 
 def _within_reach(head: Points, others: dict[int, Floats], threshold: float) -> dict[int, Floats]:

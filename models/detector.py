@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterable
 from dataclasses import replace
-from functools import reduce
 
 import numpy as np
 from numpy.typing import NDArray
@@ -93,7 +92,7 @@ class Detector:
         pixels = np.full((*padded, 3), PADDING_GREY, np.uint8)
         pixels[:height, :width] = np.asarray(resized(photo, (width, height)))
         cells = self._cells(pixels, cuts)
-        cells = cells[reduce(np.maximum, cells.T[4:7]) >= least_confidence]
+        cells = cells[(cells[:, 4:7] >= least_confidence).any(axis=1)]
         cells[:, :4] = cells[:, :4].clip(0, [width, height] * 2)
         cells[:, :4] *= [photo.width / width, photo.height / height] * 2
         heads = _distinct_heads(cells)
@@ -108,7 +107,7 @@ class Detector:
         start = max(0, length - CUT_OVERLAP) // 2 // STRIDE * STRIDE
         first = self._cells(pixels.take(range(length - start), axis), cuts - 1)
         second = self._cells(pixels.take(range(start, length), axis), cuts - 1)
-        second[:, 1 - axis : 4 : 2] += start
+        second[:, :4] += (start, 0) * 2 if axis else (0, start) * 2
         return np.concatenate([first, second])
 
 

@@ -6,6 +6,7 @@ Its own cursor makes four: to open, execute, fetch and close. Each costs more th
 import sqlite3
 from collections import deque
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
 from typing import Any, Self
 
 import aiosqlite
@@ -16,50 +17,57 @@ from core.storage.backend import Effort
 ROWS_READ_AHEAD = 32
 
 
+@dataclass(slots=True)
+class _Plan:
+    """Of the current transaction."""
+
+    opening: Sequence[str] = ()
+    is_writing: bool = True
+    is_brief: bool = False
+
+
 class ThreadedConnection(aiosqlite.Connection):
     def __init__(self, connect: Callable[[], sqlite3.Connection]) -> None:
         super().__init__(connect, ROWS_READ_AHEAD)
         # As SQLAlchemy does for its own, so that one left open cannot keep the process alive.
         self._thread.daemon = True
-        self._opening: list[str]
-        self._reset()
+        self._plan = _Plan()
 
     def begin_with_next(self, effort: Effort, *, is_writing: bool) -> None:
         """The statements that begin a transaction travel with the first one inside it."""
         # With a write-ahead log, NORMAL leaves a commit's syncing to the next one that is FULL.
         syncing = f"PRAGMA synchronous = {'NORMAL' if effort is Effort.PROVISIONAL else 'FULL'}"
-        self._opening = [syncing, "BEGIN IMMEDIATE"] if is_writing else ["BEGIN"]
-        self._is_brief, self._is_reading = effort is not Effort.USUAL, not is_writing
+        opening = [syncing, "BEGIN IMMEDIATE"] if is_writing else ["BEGIN"]
+        self._plan = _Plan(opening, is_writing, is_brief=effort is not Effort.USUAL)
 
     def cursor(self) -> "_Cursor":  # type: ignore[override]
         return _Cursor(self._conn, self._in_transaction)
 
     async def commit(self) -> None:
-        is_reading = self._is_reading
-        self._reset()
-        if is_reading:
-            self._conn.commit()
-        else:
+        plan, self._plan = self._plan, _Plan()
+        # A writer's commit can wait for the disk, also a provisional one at a checkpoint.
+        if plan.is_writing:
             await super().commit()
+        else:
+            self._conn.commit()
 
     async def rollback(self) -> None:
         """The pool asks for this after every commit too."""
-        self._reset()
+        self._plan = _Plan()
         if self.in_transaction:
             await super().rollback()
 
-    def _reset(self) -> None:
-        self._opening, self._is_brief, self._is_reading = [], False, False
-
     async def _in_transaction(self, step: Callable[..., Any], *arguments: Any) -> Any:
+        plan = self._plan
+
         def begin_and_step() -> Any:
-            for statement in self._opening:
+            for statement in plan.opening:
                 self._conn.execute(statement)
-            self._opening = []
+            plan.opening = ()
             return step(*arguments)
 
-        may_wait_for_writer = self._opening and not self._is_reading
-        if self._is_brief and not may_wait_for_writer:
+        may_wait_for_writer = plan.is_writing and bool(plan.opening)
+        if plan.is_brief and not may_wait_for_writer:
             return begin_and_step()
         return await self._execute(begin_and_step)  # type: ignore[no-untyped-call]
 
@@ -67,9 +75,9 @@ class ThreadedConnection(aiosqlite.Connection):
 class _Cursor:
     """What SQLAlchemy's adapter asks of a cursor."""
 
-    def __init__(self, connection: sqlite3.Connection, in_thread: Callable[..., Any]) -> None:
+    def __init__(self, connection: sqlite3.Connection, run: Callable[..., Any]) -> None:
         self._cursor = connection.cursor()
-        self._in_thread = in_thread
+        self._run = run
         self._rows: deque[Any] = deque()
         self._is_running = False
         """SQLite lets go of a statement's locks once its last row is read."""
@@ -94,7 +102,7 @@ class _Cursor:
         await self._read(lambda: self._cursor.execute(statement, parameters), ROWS_READ_AHEAD)
 
     async def executemany(self, statement: str, parameters: Iterable[Sequence[Any]]) -> None:
-        await self._in_thread(self._cursor.executemany, statement, parameters)
+        await self._run(self._cursor.executemany, statement, parameters)
 
     async def fetchone(self) -> Any:
         return next(iter(await self.fetchmany(1)), None)
@@ -108,18 +116,18 @@ class _Cursor:
     async def fetchall(self) -> list[Any]:
         rows, self._rows = list(self._rows), deque()
         if self._is_running:
-            rows += await self._in_thread(self._cursor.fetchall)
+            rows += await self._run(self._cursor.fetchall)
             self._is_running = False
         return rows
 
     async def close(self) -> None:
         if self._is_running:
-            await self._in_thread(self._cursor.close)
+            await self._run(self._cursor.close)
             self._is_running = False
 
     async def _read(self, source: Callable[[], sqlite3.Cursor], most: int) -> None:
         # Set first, since the thread goes on when the caller is cancelled.
         self._is_running = True
-        rows = await self._in_thread(lambda: source().fetchmany(most))
+        rows = await self._run(lambda: source().fetchmany(most))
         self._rows += rows
         self._is_running = len(rows) == most
