@@ -8,6 +8,7 @@ import numpy as np
 from PIL import Image
 
 from core import limits
+from core.decoding import memory
 from core.errors import NoHeadError, NotACatError
 from core.flaws import is_soft
 from core.photos import JPEG_START, USUAL_SIDE, Photo, decode
@@ -51,7 +52,11 @@ class Vision:
     def __init__(self, model: ModelFolder) -> None:
         self.model = model
         self.rules = model.manifest.rules
-        self._networks = {name: FlexibleNetwork(model.path / name) for name in (DETECTOR, EMBEDDER)}
+        has_room = memory.usable_memory() >= memory.AMPLE_BYTES
+        self._networks = {
+            name: FlexibleNetwork(model.path / name, has_room_for_two=has_room)
+            for name in (DETECTOR, EMBEDDER)
+        }
         self.detector = Detector(self._networks[DETECTOR], model.manifest.detector)
         self.embedder = Embedder(self._networks[EMBEDDER], model.manifest.embedder)
 

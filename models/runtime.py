@@ -57,22 +57,23 @@ class FlexibleNetwork:
     """Takes all CPUs for a photo that is alone, and one for each of several photos.
 
     Runs side by side do up to half as much again as runs whose threads wait for each other.
-    onnxruntime fixes a session's threads, so this holds the weights twice.
+    onnxruntime fixes a session's threads, so that takes the weights twice.
     """
 
-    def __init__(self, file: Path) -> None:
+    def __init__(self, file: Path, *, has_room_for_two: bool) -> None:
         self._file = file
+        self._has_two = has_room_for_two and usable_cpus() > 1
 
     @cached_property
-    def _on_all_cpus(self) -> Network:
-        return load_network(self._file) if usable_cpus() > 1 else self._on_one_cpu
+    def _alone(self) -> Network:
+        return load_network(self._file)
 
     @cached_property
-    def _on_one_cpu(self) -> Network:
-        return load_network(self._file, most_threads=1)
+    def _beside_others(self) -> Network:
+        return load_network(self._file, most_threads=1) if self._has_two else self._alone
 
     def load(self) -> None:
-        _ = self._on_all_cpus, self._on_one_cpu
+        _ = self._alone, self._beside_others
 
     def __call__(self, values: NDArray[Any]) -> Floats:
-        return (self._on_one_cpu if are_cpus_shared() else self._on_all_cpus)(values)
+        return (self._beside_others if are_cpus_shared() else self._alone)(values)

@@ -23,6 +23,7 @@ WHOLE_RUN = {
     "large": naming.twelve_megapixels,
     "load": load.fifty_chats,
     "memory": load.memory,
+    "small-host": load.small_host,
     "start": commands.cold_start,
     "features": features.features,
     "commands": commands.whole_commands,

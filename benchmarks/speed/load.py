@@ -4,10 +4,11 @@ import asyncio
 import itertools
 import time
 from collections.abc import Iterable
+from functools import partial
 
 from benchmarks.speed.bench import Bench
 from benchmarks.speed.largest import largest_photos
-from benchmarks.speed.servers import FakeDoor, require_answer, running_bots
+from benchmarks.speed.servers import ON_SMALL_HOST, FakeDoor, require_answer, running_bots
 from benchmarks.speed.timing import Goal, print_table, seconds_of
 from bot.chat.messages import Attachment, Message, Reply
 from bot.chat.platforms import PAGE
@@ -15,7 +16,8 @@ from bot.delivery.inbox import open_inbox
 from bot.monitoring.metrics import Metrics
 from bot.serve import get_ready
 
-CHATS_OF_PLATFORM = range(1, 26)
+# Each server has chats of its own, since a fake that starts again repeats its message ids.
+CHATS_OF_PLATFORM, CHATS_OF_SMALL_HOST = range(1, 26), range(26, 51)
 CATS_OF_CHAT, PHOTOS_OF_CHAT = 3, 4
 TICK_SECONDS = 0.002
 SMALL_HOST_MEGABYTES = 512 * 2**20 / 10**6
@@ -74,34 +76,44 @@ async def fifty_chats(bench: Bench) -> list[Goal]:
 
 async def memory(bench: Bench) -> list[Goal]:
     await bench.fill_chats(CHATS_OF_PLATFORM, CATS_OF_CHAT)
-    photos = itertools.cycle(bench.samples.questions)
-
-    async def flood(door: FakeDoor) -> list[str]:
-        chats = [*CHATS_OF_PLATFORM] * PHOTOS_OF_CHAT
-        return await _replies(door, zip(chats, photos, strict=False))
-
     async with running_bots(bench.database, **bench.settings) as (server, doors):
         idle, start = server.peak_megabytes, time.perf_counter()
-        floods = await asyncio.gather(*map(flood, doors.values()))
-        rate, loaded = sum(map(len, floods)) / (time.perf_counter() - start), server.peak_megabytes
-        rows = [["Started", idle, ""], ["50 chats at once", loaded, f"{rate:.1f} photos a second"]]
+        answers = await asyncio.gather(
+            *(_flood(bench, CHATS_OF_PLATFORM, door) for door in doors.values())
+        )
+        rate, loaded = sum(answers) / (time.perf_counter() - start), server.peak_megabytes
+    rows = [["Started", idle, ""], ["50 chats at once", loaded, f"{rate:.1f} photos a second"]]
+    print_table(["Both adapters", "Peak MB so far", "Result"], rows)
+    return [Goal("Peak memory under load, MB", loaded, most=350)]
+
+
+async def small_host(bench: Bench) -> list[Goal]:
+    await bench.fill_chats(CHATS_OF_SMALL_HOST, CATS_OF_CHAT)
+    flood = partial(_flood, bench, CHATS_OF_SMALL_HOST)
+    async with running_bots(bench.database, ON_SMALL_HOST, **bench.settings) as (server, doors):
+        await asyncio.gather(*map(flood, doors.values()))
+        rows = [["50 chats at once", server.peak_megabytes, ""]]
         # Telegram hands over no file above 20 MiB.
         largest = await asyncio.to_thread(largest_photos, bench.samples.questions[0])
         for name, file in largest.items():
-            (text,) = await _replies(doors["Discord"], [(1, file)])
+            (text,) = await _replies(doors["Discord"], [(CHATS_OF_SMALL_HOST[0], file)])
             rows.append([name, server.peak_megabytes, text.splitlines()[0]])
-        ordinary, large = await asyncio.gather(
-            flood(doors["Telegram"]), _replies(doors["Discord"], enumerate(largest.values(), 1))
+        _, large = await asyncio.gather(
+            flood(doors["Telegram"]),
+            _replies(doors["Discord"], enumerate(largest.values(), CHATS_OF_SMALL_HOST[0])),
         )
         refused = f"{sum('over the limit' in text for text in large)} refused"
         rows.append(["All at once, beside 25 chats", peak := server.peak_megabytes, refused])
-    for text in itertools.chain(*floods, ordinary):
-        require_answer(text)
     print_table(["Both adapters, planning for 512 MiB", "Peak MB so far", "Result"], rows)
-    return [
-        Goal("Peak memory under load, MB", loaded, most=350),
-        Goal("Peak memory with the largest photos, MB", peak, most=SMALL_HOST_MEGABYTES),
-    ]
+    return [Goal("Peak memory with the largest photos, MB", peak, most=SMALL_HOST_MEGABYTES)]
+
+
+async def _flood(bench: Bench, chats: range, door: FakeDoor) -> int:
+    photos = itertools.cycle(bench.samples.questions)
+    texts = await _replies(door, zip([*chats] * PHOTOS_OF_CHAT, photos, strict=False))
+    for text in texts:
+        require_answer(text)
+    return len(texts)
 
 
 async def _replies(door: FakeDoor, photos: Iterable[tuple[int, bytes]]) -> list[str]:

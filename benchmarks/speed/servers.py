@@ -24,6 +24,7 @@ from tests.fakes.server import serving
 
 # So that what a server does after its reply is not counted for the next photo.
 SETTLING_SECONDS = 0.02
+COMMAND, ON_SMALL_HOST = "bot.cli", "benchmarks.speed.small_host"
 PLATFORMS = "TELEGRAM_", "DISCORD_", "RESCUEGROUPS_", "DYNO"
 
 
@@ -103,14 +104,16 @@ def require_answer(text: str) -> None:
 
 
 @asynccontextmanager
-async def running(database: Path, ready: list[str], **settings: str) -> AsyncIterator[Server]:
+async def running(
+    database: Path, ready: list[str], module: str = COMMAND, **settings: str
+) -> AsyncIterator[Server]:
     log = database.with_name(f"{time.time_ns()}.log")
     # The host's own tokens must not reach a server that is being timed.
     own = {name: value for name, value in os.environ.items() if not name.startswith(PLATFORMS)}
     site = Path(tests.__file__).parent
     with log.open("w") as file:
         child = await asyncio.create_subprocess_exec(
-            *(sys.executable, "-m", "benchmarks.speed.small_host", "serve", "--port", "0"),
+            *(sys.executable, "-m", module, "serve", "--port", "0"),
             cwd=database.parent,
             env=own
             | settings
@@ -139,7 +142,7 @@ async def running(database: Path, ready: list[str], **settings: str) -> AsyncIte
 
 @asynccontextmanager
 async def running_bots(
-    database: Path, **settings: str
+    database: Path, module: str = COMMAND, **settings: str
 ) -> AsyncIterator[tuple[Server, dict[str, FakeDoor]]]:
     of_telegram, of_discord = telegram.FakeTelegram(), discord.FakeDiscord()
 
@@ -159,6 +162,7 @@ async def running_bots(
         server = running(
             database,
             ["Telegram: ready", "Discord: ready"],
+            module,
             TELEGRAM_TOKEN=telegram.TOKEN,
             TELEGRAM_API_URL=of_telegram.root,
             DISCORD_TOKEN=discord.TOKEN,

@@ -12,6 +12,8 @@ from models.control_groups import limits_of
 SHARE_BYTES = 32_000_000
 # For the ordinary photos that start while a large one is decoded.
 HEADROOM_BYTES = 40_000_000
+# A host with less needs all that it can spare for large photos.
+AMPLE_BYTES = 700_000_000
 SIZES_IN_PAGES = Path("/proc/self/statm")
 
 _thread = threading.local()

@@ -1,8 +1,14 @@
 import asyncio
 import threading
 from contextlib import closing
+from unittest.mock import Mock
+
+import pytest
 
 from core import worker as workers
+from core.decoding import memory
+from core.vision import Vision
+from models import runtime
 from models.cpus import are_cpus_shared
 from tests.photos import chelsea
 
@@ -22,3 +28,17 @@ async def test_a_photo_gets_the_same_vector_alone_and_beside_another(vision, mon
         was_shared, alone = await worker.run(embed, lambda: None)
     assert [was_shared, *(is_shared for is_shared, _ in pair)] == [False, True, True]
     assert all(alone @ vector > 0.999 for _, vector in pair)
+
+
+@pytest.mark.parametrize(
+    ("megabytes", "cpus", "sessions"), [(2000, 2, 4), (512, 2, 2), (2000, 1, 2)]
+)
+def test_only_a_host_with_cpus_and_memory_to_spare_holds_the_weights_twice(
+    vision, monkeypatch, megabytes, cpus, sessions
+):
+    load = Mock(wraps=runtime.load_network)
+    monkeypatch.setattr(runtime, "load_network", load)
+    monkeypatch.setattr(runtime, "usable_cpus", lambda: cpus)
+    monkeypatch.setattr(memory, "usable_memory", lambda: megabytes * 2**20)
+    Vision(vision.model).load()
+    assert load.call_count == sessions
