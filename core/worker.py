@@ -26,6 +26,8 @@ class Worker:
         self._jobs = 0
         self._pool = ThreadPoolExecutor(self.threads, "vision", initializer=self._join_pool)
         self._for_large_photos = ThreadPoolExecutor(1, "large-photos")
+        self.spare_memory = asyncio.Lock()
+        """Held while a large photo is decoded, and by whatever else needs as much memory."""
         self._for_finishing = ThreadPoolExecutor(self.threads, "finishing")
 
     async def run(self, job: Callable[[*Arguments], Result], *arguments: *Arguments) -> Result:
@@ -38,7 +40,8 @@ class Worker:
             pass
         finally:
             self._jobs -= 1
-        return await loop.run_in_executor(self._for_large_photos, _with_room, job, *arguments)
+        async with self.spare_memory:
+            return await loop.run_in_executor(self._for_large_photos, _with_room, job, *arguments)
 
     async def finish(self, job: Callable[[*Arguments], Result], *arguments: *Arguments) -> Result:
         """For brief work on a decoded photo, whose pixels must not queue behind new photos."""

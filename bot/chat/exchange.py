@@ -1,6 +1,7 @@
 """One message being answered, with all that a handler needs to answer it."""
 
 from collections.abc import Awaitable, Callable, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -119,4 +120,6 @@ class Exchange:
     async def _download(self, attachment: Attachment) -> bytes:
         if attachment.size > limits.PHOTO_BYTES:
             raise FileTooLargeError(limits.PHOTO_BYTES)
-        return await self.channel.download(attachment)
+        is_large = attachment.size >= limits.LARGE_FILE_BYTES
+        async with self.app.worker.spare_memory if is_large else nullcontext():
+            return await self.channel.download(attachment)

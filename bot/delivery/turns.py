@@ -10,9 +10,9 @@ from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
 
 from bot.chat.messages import Message
+from core import limits
 
 SEATS_AT_A_DOOR = 8
-LARGE_FILE_BYTES = 8_000_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,7 +48,7 @@ class Turns:
 
     @asynccontextmanager
     async def room_for_files(self, message: Message, turn: Turn) -> AsyncIterator[None]:
-        if all(photo.size < LARGE_FILE_BYTES for photo in message.photos):
+        if all(photo.size < limits.LARGE_FILE_BYTES for photo in message.photos):
             yield
             return
         if not turn.is_alone:

@@ -1,7 +1,9 @@
 import asyncio
+import threading
 from collections import Counter
 
 import pytest
+from PIL import Image
 
 from bot.chat.allowance import PhotoAllowance
 from bot.chat.messages import Attachment, Event, Message
@@ -10,9 +12,10 @@ from bot.delivery import turns
 from bot.delivery.admission import admit
 from core import limits
 from core.errors import TooManyPhotosError
-from tests.command import eventually
+from core.photos import decode
+from tests.command import PATIENCE, eventually
 from tests.doors import counted, stall
-from tests.photos import chelsea
+from tests.photos import chelsea, encoded
 
 
 def with_photos(number, sender="a"):
@@ -115,7 +118,7 @@ async def test_only_a_few_photos_are_downloaded_at_once(telegram, connected, app
 
 async def test_large_files_take_turns_and_hold_up_no_small_one(connected, monkeypatch):
     large, small = chelsea() + bytes(100_000), chelsea(1)
-    monkeypatch.setattr(turns, "LARGE_FILE_BYTES", len(large))
+    monkeypatch.setattr(limits, "LARGE_FILE_BYTES", len(large))
     begun, may_end = [], asyncio.Event()
 
     async def download(file):
@@ -131,3 +134,29 @@ async def test_large_files_take_turns_and_hold_up_no_small_one(connected, monkey
     may_end.set()
     await eventually(lambda: len(connected.sent) == 3)
     assert at_once == 1
+
+
+async def test_a_large_download_waits_until_a_large_photo_is_decoded(app, connected, monkeypatch):
+    large = chelsea() + bytes(100_000)
+    monkeypatch.setattr(limits, "LARGE_FILE_BYTES", len(large))
+    is_decoded, may_end = threading.Event(), threading.Event()
+
+    def hold():
+        decode(encoded(Image.new("P", (6000, 4000)), "GIF"))
+        is_decoded.set()
+        may_end.wait(PATIENCE)
+
+    async def download(file):
+        begun.append(len(file))
+
+    begun, connected.before_download = [], download
+    decoding = asyncio.create_task(app.worker.run(hold))
+    await eventually(is_decoded.is_set)
+    for person, file in enumerate([large, chelsea()], 1):
+        await connected.direct_message("", [file], person=person)
+    await eventually(lambda: connected.sent)
+    meanwhile = list(begun)
+    may_end.set()
+    await decoding
+    await eventually(lambda: len(connected.sent) == 2)
+    assert meanwhile == [len(chelsea())]
