@@ -67,8 +67,10 @@ def contact_sheet(
     return to_jpeg(_with_rows(sheet, earlier), QUALITY)
 
 
-def sheet_of_stored(jpegs: Sequence[bytes], first_number: int = 1) -> bytes:
-    return contact_sheet([from_jpeg(jpeg) for jpeg in jpegs], first_number)
+def sheet_of_stored(
+    jpegs: Sequence[bytes], first_number: int = 1, earlier: Earlier | None = None
+) -> bytes:
+    return contact_sheet([from_jpeg(jpeg) for jpeg in jpegs], first_number, earlier)
 
 
 def _with_rows(top: Image.Image, rows: Earlier | None) -> Image.Image:

@@ -23,7 +23,6 @@ CATS_WORTH_PRELOADING = 50
 
 @dataclass(frozen=True, slots=True)
 class CatHead:
-    portrait: Image.Image
     point: Points
     flaw: Flaw | None
     """What in the photo may be the reason that the cat was not named."""
@@ -41,6 +40,8 @@ class Face:
 class Answer:
     photo: Photo
     faces: list[Face]
+    portraits: dict[Head, Image.Image]
+    """Of the cats."""
     faces_left_out: int
     is_gallery_empty: bool
 
@@ -78,14 +79,14 @@ class Naming:
     def _answer(self, roster: Roster, file: bytes) -> Answer:
         sight = self._vision.look(file)
         faces = {head: Face(head, Decision()) for head in sight.heads}
-        if heads := sight.of(Species.CAT):
-            portraits = [sight.portrait(head) for head in heads]
-            vectors = np.stack([self._vision.embed_portrait(portrait) for portrait in portraits])
+        portraits = {head: sight.portrait(head) for head in sight.of(Species.CAT)}
+        if portraits:
+            vectors = np.stack(list(map(self._vision.embed_portrait, portraits.values())))
             points = self._vision.metric.place(vectors)
             decisions = roster.decide_together(points)
-            for row, head in enumerate(heads):
-                flaw = None if decisions[row].name else flaw_of(portraits[row], head.confidence)
-                faces[head] = Face(
-                    head, decisions[row], CatHead(portraits[row], points[[row]], flaw)
-                )
-        return Answer(sight.photo, list(faces.values()), sight.heads_left_out, not roster.names)
+            for row, (head, portrait) in enumerate(portraits.items()):
+                flaw = None if decisions[row].name else flaw_of(portrait, head.confidence)
+                faces[head] = Face(head, decisions[row], CatHead(points[[row]], flaw))
+        return Answer(
+            sight.photo, list(faces.values()), portraits, sight.heads_left_out, not roster.names
+        )

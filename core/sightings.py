@@ -25,6 +25,8 @@ class Seen:
     face: Face
     cat: CatHead
     head: int
+    portrait: bytes
+    """A JPEG, since the replies of hundreds of chats may wait for their platform at once."""
     suggested: list[Cat]
     owner: int | None
     """The cat in the vote that has this very photo."""
@@ -45,14 +47,14 @@ class Sightings:
         if not cats:
             return []
         # Pillow's encoder keeps the interpreter's lock, so a thread would not free the event loop.
-        jpegs = [to_jpeg(cat.portrait) for _, cat in cats]
+        jpegs = [to_jpeg(answer.portraits[face.head]) for face, _ in cats]
         now, space, found = time.time(), self._embeddings.space, []
         async with self._database.writing(Effort.PROVISIONAL) as connection:
             for (face, cat), jpeg in zip(cats, jpegs, strict=True):
                 head = await galleries.keep_head(
                     connection, gallery, jpeg, space, cat.point.vectors[0], sender
                 )
-                found.append(await _note(connection, gallery, face, cat, head, now))
+                found.append(await _note(connection, gallery, face, cat, head, jpeg, now))
         return [await self._with_earlier_heads(gallery, seen) for seen in found]
 
     async def last_seen(self, gallery: str) -> list[LastSeen]:
@@ -72,6 +74,7 @@ async def _note(
     face: Face,
     cat: CatHead,
     head: StoredHead,
+    jpeg: bytes,
     now: float,
 ) -> Seen:
     sighting = await sightings.note(connection, gallery, head.digest, now)
@@ -84,7 +87,8 @@ async def _note(
     if decision.name and sighting.denied_cat_id != suggested[0].id:
         await sightings.count_match(connection, sighting, suggested[0].id)
     corrected = Face(face.head, decision, cat)
-    return Seen(corrected, cat, head.id, suggested, owner.id if owner else None, sighting.seen_at)
+    owner_id = owner.id if owner else None
+    return Seen(corrected, cat, head.id, jpeg, suggested, owner_id, sighting.seen_at)
 
 
 def _as_registered(decision: Decision, owner: Cat) -> Decision:

@@ -88,10 +88,6 @@ class Exchange:
             stored = await conversations.button_action(connection, self.gallery, button)
         return STORED_ACTION.validate_python(stored)
 
-    async def _send(self, reply: Reply) -> int | None:
-        await self.before_sending()
-        return await self.channel.send(reply)
-
     async def buttons(self, offers: Sequence[Offer]) -> tuple[Button, ...]:
         if not offers:
             return ()
@@ -102,6 +98,10 @@ class Exchange:
             Button(button, label, form_for(action))
             for button, (label, action) in zip(ids, offers, strict=True)
         )
+
+    async def _send(self, reply: Reply) -> int | None:
+        await self.before_sending()
+        return await self.channel.send(reply)
 
     async def _ask(self, text: str, *, wants_text: bool) -> None:
         message = self.message

@@ -134,8 +134,8 @@ async def _picture(exchange: Exchange, found: _Findings, faces: dict[int, Seen])
     if photo:
         boxes = [(seen.face.head.box, seen.face.decision.verdict) for seen in faces.values()]
         return await app.worker.finish(drawing.boxed, photo.pixels, boxes, earlier)
-    portraits = [seen.cat.portrait for seen in faces.values()]
-    return await app.worker.finish(drawing.contact_sheet, portraits, min(faces), earlier)
+    portraits = [seen.portrait for seen in faces.values()]
+    return await app.worker.finish(drawing.sheet_of_stored, portraits, min(faces), earlier)
 
 
 def _offers(faces: dict[int, Seen], is_alone: bool, is_gallery_empty: bool) -> list[Offer]:
