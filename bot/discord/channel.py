@@ -107,7 +107,16 @@ class DiscordChannel:
         return sent.id if sent else None
 
     async def _post(self, part: Reply) -> discord.Message | None:
-        route, files = self._route, _uploads(part)
+        files = _uploads(part)
+        try:
+            return await self._post_with(part, files)
+        finally:
+            # discord.py ties a file to itself, so its bytes would wait for the garbage collector.
+            for file in files:
+                file.fp.close()
+
+    async def _post_with(self, part: Reply, files: list[discord.File]) -> discord.Message | None:
+        route = self._route
         rest: dict[str, Any] = {"view": _view(part.buttons)} if part.buttons else {}
         if self._interaction and not self._posts:
             return await self._interaction.edit_original_response(
