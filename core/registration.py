@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 
 from core import copies, limits
 from core.corrections import cat_to_add_to
@@ -29,6 +28,7 @@ from core.storage.galleries import Cat, StoredHead
 from core.storage.pictures import load_jpegs
 from core.storage.settings import settings_of
 from core.vision import Vision
+from core.vote import Roster
 from models.runtime import Floats
 
 
@@ -132,12 +132,10 @@ class Registry:
                 connection, request.gallery, request.name, self._embeddings.space
             )
         found = [await self._heads_or_error(photo, stored) for photo in photos]
-        judge = Judge(
-            request.name, list(stored.values()), roster, self._vision.metric, self._vision.rules
-        )
         with_heads = [heads for heads in found if isinstance(heads, list)]
-        judging = partial(judge.judge, with_heads, can_ask=request.can_ask)
-        judgements = iter(await self._embeddings.worker.run(judging))
+        judgements = iter(
+            await self._embeddings.worker.run(self._judge, request, with_heads, stored, roster)
+        )
         async with editing(self._database, change) as edit:
             outcomes = [
                 await self._store(edit, request, heads, next(judgements))
@@ -177,6 +175,17 @@ class Registry:
             copies.original_of, head.portrait, jpegs.values()
         )
         return replace(head, portrait=original)
+
+    def _judge(
+        self,
+        request: Request,
+        photos: list[list[NewHead]],
+        stored: Mapping[int, Floats],
+        roster: Roster,
+    ) -> list[Judgement]:
+        vision = self._vision
+        judge = Judge(request.name, list(stored.values()), roster, vision.metric, vision.rules)
+        return judge.judge(photos, can_ask=request.can_ask)
 
     async def _store(
         self, edit: Edit, request: Request, heads: Sequence[NewHead], judgement: Judgement
