@@ -8,9 +8,9 @@ from collections.abc import Collection, Mapping
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image
 
 from models.portraits import from_jpeg
+from models.resampling import interpolated
 from models.runtime import Floats
 
 LARGEST_DISTANCE, MOST_SUSPECTS = 0.6, 3
@@ -42,12 +42,7 @@ def _misfit(first: bytes, second: bytes) -> float:
         wanted, source = (each.resize((side, side)) for each in (fixed, moving))
         down, across = ((_middle(steps) + 0.5) / side for steps in np.indices((side, side)))
         for _ in range(STEPS_AT_A_SIDE):
-            backwards = (warp * [1, 1, side]).ravel().tolist()
-            moved = np.asarray(
-                source.transform(
-                    source.size, Image.Transform.AFFINE, backwards, Image.Resampling.BICUBIC
-                )
-            )
+            moved = np.asarray(interpolated(source, source.size, warp * [1, 1, side]))
             left = _middle(np.asarray(wanted) - moved)
             slopes = [side * _middle(np.gradient(moved, axis=axis)) for axis in (1, 0)]
             effects = np.column_stack([slope * by for slope in slopes for by in (across, down, 1)])

@@ -11,7 +11,7 @@ import numpy as np
 from PIL import Image
 
 from models.heads import Head
-from models.resampling import resampled
+from models.resampling import interpolated, resampled
 
 MARGIN = 1.5
 LARGEST_SIDE = 336
@@ -27,15 +27,8 @@ def portrait_of(photo: Image.Image, head: Head) -> Image.Image:
     cos, sin = math.cos(head.tilt), math.sin(head.tilt)
     turn = np.array([[cos, -sin], [sin, cos]]) * span / side
     backwards = np.column_stack([turn, head.box.centre - turn @ (side / 2, side / 2)])
-    if side < ENLARGED_BELOW:
-        return photo.transform(
-            (side, side),
-            Image.Transform.AFFINE,
-            backwards.ravel().tolist(),
-            Image.Resampling.BICUBIC,
-            fillcolor=OUTSIDE_GREY,
-        )
-    return resampled(photo, (side, side), backwards, OUTSIDE_GREY)
+    cut = interpolated if side < ENLARGED_BELOW else resampled
+    return cut(photo, (side, side), backwards, OUTSIDE_GREY)
 
 
 def middle_of(portrait: Image.Image, crop: float, side: int) -> Image.Image:

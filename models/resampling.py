@@ -1,4 +1,4 @@
-"""Turns and shrinks a photo in a quarter of the time that Pillow's filters take."""
+"""Turns and scales photos."""
 
 import math
 
@@ -16,7 +16,10 @@ def resampled(
     backwards: NDArray[np.float64],
     outside: tuple[int, int, int] | None = None,
 ) -> Image.Image:
-    """`backwards` is the affine map, in two rows, from a point of the result to the photo."""
+    """Takes a quarter of the time that Pillow's filters take.
+
+    `backwards` is the affine map, in two rows, from a point of the result to the photo.
+    """
     # Or the samples would skip some of the photo's pixels.
     shrink = math.ceil(math.hypot(*backwards[:, 0]) / SAMPLES_A_PIXEL)
     source = photo.reduce(shrink) if shrink > 1 else photo
@@ -26,6 +29,19 @@ def resampled(
         (backwards / shrink / [SAMPLES_A_PIXEL, SAMPLES_A_PIXEL, 1]).ravel().tolist(),
         fillcolor=outside,
     ).reduce(SAMPLES_A_PIXEL)
+
+
+def interpolated(
+    photo: Image.Image,
+    size: tuple[int, int],
+    backwards: NDArray[np.float64],
+    outside: tuple[int, int, int] | None = None,
+) -> Image.Image:
+    """Finer and slower than `resampled`, for a map that hardly shrinks."""
+    terms = backwards.ravel().tolist()
+    return photo.transform(
+        size, Image.Transform.AFFINE, terms, Image.Resampling.BICUBIC, fillcolor=outside
+    )
 
 
 def resized(photo: Image.Image, size: tuple[int, int]) -> Image.Image:
