@@ -73,9 +73,8 @@ async def _look(exchange: Exchange, photo: PhotoSource, found: _Findings) -> str
         answer = await app.naming.who(exchange.gallery, file)
     except PhotoError as error:
         return explain(error)
-    if not any(face.cat for face in answer.faces):
+    if not (seen := await app.sightings.record(exchange.gallery, answer, exchange.message.sender)):
         return _why_no_cat(answer)
-    seen = await app.sightings.record(exchange.gallery, answer, exchange.message.sender)
     if len(exchange.message.photos) == 1:
         found.only_photo = answer.photo
     found.seen += seen
