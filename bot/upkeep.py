@@ -77,7 +77,7 @@ async def _refresh_if_due(app: App, settings: Settings) -> None:
         age = time.time() - (catalogue.updated_at or time.time())
         if catalogue.origin.name == rescuegroups.NAME and age >= SECONDS_BETWEEN_REFRESHES:
             search = Search.model_validate(catalogue.origin.options)
-            change = await app.catalogues.update(adoptable_pets(settings, search))
-            if not change.pets:
+            tally = await app.catalogues.update(adoptable_pets(settings, search))
+            if not tally.pets:
                 raise SetupError("None of the listed photos was usable.")
-            log.info("Refreshed the adoptable pets: %d new, %d gone", change.added, change.removed)
+            log.info("Refreshed the adoptable pets: %d new, %d gone", tally.added, tally.removed)

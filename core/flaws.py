@@ -12,7 +12,7 @@ SMALLEST_HEAD = 40
 LEAST_SHARPNESS = 0.09
 LEAST_HIGHLIGHT = 80
 LEAST_CONFIDENCE = 0.6
-# One validation photo in 20 is this soft, and nearly all that are blurred or 60 px wide.
+# One validation photo in 20 is this soft, and nearly all that are blurred.
 SOFT = 0.17
 
 
@@ -42,6 +42,7 @@ def _highlight(portrait: Image.Image) -> float:
     """The brightest parts, margin included, tell a dark photo from a black cat."""
     pixels = np.asarray(portrait.resize((48, 48), Image.Resampling.NEAREST))
     is_photo = (pixels != OUTSIDE_GREY).any(axis=2)
+    # For so few pixels, sorting is quicker than `np.quantile`.
     levels = np.sort(pixels.sum(axis=2) * is_photo, axis=None) / 3
     return float(levels[round(0.98 * len(levels))])
 

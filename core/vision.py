@@ -87,7 +87,7 @@ class Vision:
         return self.embed_portrait(sight.portrait(head))
 
     def embed_portrait(self, portrait: Image.Image) -> Floats:
-        """Sharpening brings a blurred or distant head closer to the cat's clear photos."""
+        """Sharpening brings a blurred head closer to the cat's clear photos."""
         return self.embedder.embed(portrait, sharpen=is_soft(portrait))
 
     def embed_stored(self, portrait: bytes) -> Floats:

@@ -7,9 +7,7 @@ of scikit-image's cat. Seeded cats have random vectors, which cost the same as r
 """
 
 import argparse
-from contextlib import (
-    nullcontext,
-)
+from contextlib import nullcontext
 from pathlib import Path
 
 from benchmarks.scaling.answers import report_answers

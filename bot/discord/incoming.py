@@ -115,7 +115,7 @@ def files_of(message: discord.Message, *, with_quoted: bool = True) -> list[disc
 
 
 def _without_slash(text: str, *, has_files: bool) -> TypedCommand:
-    """Form a slash opens Discord's menu, so a command may come bare, unless it reads as talk."""
+    """Typing a slash opens Discord's menu, so a command may come bare, unless it reads as talk."""
     typed = parse_command(f"/{text}")
     command = COMMANDS.get(typed.command or "")
     if command and (command.files or (not has_files and (command.words or not typed.argument))):

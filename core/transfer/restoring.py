@@ -85,9 +85,8 @@ async def _store(
     )
     if head.cat_name:
         return AlreadyThere() if head.cat_id == cat.id else Doubted(RegisteredAs(head.cat_name), {})
-    if (
-        await galleries.get_cat(edit.connection, edit.gallery, cat.id)
-    ).photos >= limits.PHOTOS_OF_CAT:
+    grown = await galleries.get_cat(edit.connection, edit.gallery, cat.id)
+    if grown.photos >= limits.PHOTOS_OF_CAT:
         return CatFullError()
     await edit.give(head, cat, is_confirmed=photo.is_confirmed)
     return Added()

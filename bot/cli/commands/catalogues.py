@@ -65,26 +65,26 @@ async def remove(app: App, report: Report, typed: str) -> None:
 
 
 async def _update(app: App, report: Report, source: Source) -> None:
-    change, origin = await app.catalogues.update(source), source.origin
-    for warning in change.warnings:
+    tally, origin = await app.catalogues.update(source), source.origin
+    for warning in tally.warnings:
         report.remark(warning)
-    for where, error in change.unreadable.items():
+    for where, error in tally.unreadable.items():
         report.failure(where, error)
-    lines = [about(where, "Skipped. No cat or dog found.") for where in change.without_pet]
-    if change.pets:
+    lines = [about(where, "Skipped. No cat or dog found.") for where in tally.without_pet]
+    if tally.pets:
         lines.append(
-            f"Added {count(change.added, 'pet')} from {origin.name}; "
-            f"{change.unchanged} unchanged, {change.removed} removed."
+            f"Added {count(tally.added, 'pet')} from {origin.name}; "
+            f"{tally.unchanged} unchanged, {tally.removed} removed."
         )
     else:
         report.has_failed = True
         lines.append(f"No photo from {origin.name} shows a pet, so nothing was changed.")
     fields: dict[str, object] = {
         "catalog": origin.name,
-        "added": change.added,
-        "unchanged": change.unchanged,
-        "removed": change.removed,
-        "skipped": change.without_pet,
+        "added": tally.added,
+        "unchanged": tally.unchanged,
+        "removed": tally.removed,
+        "skipped": tally.without_pet,
         "credit": origin.credit,
     }
     report.result(fields, "\n".join(filter(None, [*lines, origin.credit])))
