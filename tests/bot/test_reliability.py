@@ -5,8 +5,9 @@ import asyncio
 import pytest
 
 from benchmarks.reliability import crashes, load
-from benchmarks.reliability.stage import open_stage
+from benchmarks.reliability.stage import WEBHOOK, open_stage
 from bot.chat.wording.notices import GIVEN_UP
+from bot.delivery.turns import SEATS_AT_A_DOOR
 from core import limits
 from tests.command import eventually
 from tests.database import on_both_databases, on_postgres
@@ -27,10 +28,34 @@ async def test_kills_lose_nothing_and_repeat_no_change(stage):
 
 
 @on_postgres
-async def test_two_servers_share_the_work_and_one_finishes_it(stage):
-    figures = await crashes.takeover(stage, 6)
-    assert figures["answered by the killed server"] > 0
-    assert figures["answered by the other until then"] > 0
+async def test_a_server_finishes_the_work_of_one_that_is_killed(stage):
+    assert (await crashes.takeover(stage, 6))["messages, all answered"] >= 60
+
+
+@on_postgres
+async def test_a_full_server_leaves_the_messages_that_it_takes_in_to_another(stage):
+    """While both have room, the quicker server may well answer everything."""
+    downloads, may_end = [], asyncio.Event()
+
+    async def hang(file):
+        downloads.append(file)
+        await may_end.wait()
+
+    stage.telegram.before_download = hang
+    full = await stage.start("telegram", **WEBHOOK)
+    await eventually(lambda: stage.telegram.webhook)
+    async with stage.telegram.posting_to([await full.url("telegram")]):
+        stuck = [
+            stage.telegram.push_album(chat, "/register Tom", [chelsea()])[0]
+            for chat in range(1, SEATS_AT_A_DOOR + 1)
+        ]
+        await eventually(lambda: len(downloads) == len(stuck))
+        await stage.start("telegram", **WEBHOOK)
+        await stage.answer_to(stage.telegram.push_album(100, "/start", [])[0])
+        assert await full.answered() == 0
+        may_end.set()
+        for message in stuck:
+            assert "Registered Tom" in (await stage.answer_to(message)).text
 
 
 async def test_chats_on_both_platforms_get_their_own_answers(stage):
