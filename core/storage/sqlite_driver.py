@@ -11,7 +11,7 @@ from typing import Any, Self
 
 import aiosqlite
 
-from core.storage.backend import Effort
+from core.storage.backend import BUSY_SECONDS, Effort
 
 # Few, because the rows of a streamed query can hold pictures.
 ROWS_READ_AHEAD = 32
@@ -61,15 +61,30 @@ class ThreadedConnection(aiosqlite.Connection):
         plan = self._plan
 
         def begin_and_step() -> Any:
-            for statement in plan.opening:
-                self._conn.execute(statement)
-            plan.opening = ()
+            self._begin(plan)
             return step(*arguments)
 
-        may_wait_for_writer = plan.is_writing and bool(plan.opening)
-        if plan.is_brief and not may_wait_for_writer:
-            return begin_and_step()
+        if plan.is_brief and self._begin_without_waiting(plan):
+            return step(*arguments)
         return await self._execute(begin_and_step)  # type: ignore[no-untyped-call]
+
+    def _begin(self, plan: _Plan) -> None:
+        for statement in plan.opening:
+            self._conn.execute(statement)
+        plan.opening = ()
+
+    def _begin_without_waiting(self, plan: _Plan) -> bool:
+        """False while another process writes. The thread then does the waiting."""
+        if not plan.opening:
+            return True
+        self._conn.execute("PRAGMA busy_timeout = 0")
+        try:
+            self._begin(plan)
+        except sqlite3.OperationalError:
+            return False
+        finally:
+            self._conn.execute(f"PRAGMA busy_timeout = {1000 * BUSY_SECONDS}")
+        return True
 
 
 class _Cursor:

@@ -93,9 +93,10 @@ async def _name_cats(
     ]
     advice = _advice(found, list(faces.values()))
     text = "\n".join([*opening, *lines, *([""] if advice else []), *advice])
-    picture, buttons = await asyncio.gather(
-        _picture(exchange, found, faces),
+    # In this order, the picture is drawn while the buttons' commit waits for the disk.
+    buttons, picture = await asyncio.gather(
         exchange.buttons(_offers(faces, is_alone, found.is_gallery_empty)),
+        _picture(exchange, found, faces),
     )
     await exchange.send(Reply(text, picture, buttons))
 
