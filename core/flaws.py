@@ -23,19 +23,17 @@ class Flaw(StrEnum):
     TURNED_AWAY = "turned away"
 
 
-def flaw_of(portrait: Image.Image, confidence: float) -> Flaw | None:
+def flaw_of(
+    portrait: Image.Image, confidence: float, sharpness: float | None = None
+) -> Flaw | None:
     """`confidence` is the detector's, which falls as a face turns away or is covered."""
     if portrait.width < SMALLEST_HEAD * MARGIN:
         return Flaw.TOO_SMALL
     if _highlight(portrait) < LEAST_HIGHLIGHT:
         return Flaw.TOO_DARK
-    if _sharpness(portrait) < LEAST_SHARPNESS:
+    if (sharpness or sharpness_of(portrait)) < LEAST_SHARPNESS:
         return Flaw.BLURRED
     return Flaw.TURNED_AWAY if confidence < LEAST_CONFIDENCE else None
-
-
-def is_soft(portrait: Image.Image) -> bool:
-    return _sharpness(portrait) < SOFT
 
 
 def _highlight(portrait: Image.Image) -> float:
@@ -47,7 +45,7 @@ def _highlight(portrait: Image.Image) -> float:
     return float(levels[round(0.98 * len(levels))])
 
 
-def _sharpness(portrait: Image.Image) -> float:
+def sharpness_of(portrait: Image.Image) -> float:
     """Fine detail relative to coarse contrast, so that exposure does not matter."""
     face = np.asarray(middle_of(portrait.convert("F"), 0.8, 64))
     fine = sum(np.abs(np.diff(lines, 2)).mean() for lines in (face, face.T))

@@ -8,7 +8,7 @@ from PIL import Image
 
 from core.anchors import ANCHORS, choose_anchors
 from core.embeddings import Embeddings
-from core.flaws import Flaw, flaw_of
+from core.flaws import Flaw, flaw_of, sharpness_of
 from core.gallery_cache import MOST_CACHED_VECTORS, GalleryCache
 from core.photos import Photo
 from core.storage.galleries import heads_without_vector, large_galleries
@@ -81,11 +81,13 @@ class Naming:
         faces = {head: Face(head, Decision()) for head in sight.heads}
         portraits = {head: sight.portrait(head) for head in sight.of(Species.CAT)}
         if portraits:
-            vectors = np.stack(list(map(self._vision.embed_portrait, portraits.values())))
-            points = self._vision.metric.place(vectors)
+            sharpness = list(map(sharpness_of, portraits.values()))
+            vectors = list(map(self._vision.embed_portrait, portraits.values(), sharpness))
+            points = self._vision.metric.place(np.stack(vectors))
             decisions = roster.decide_together(points)
             for row, (head, portrait) in enumerate(portraits.items()):
-                flaw = None if decisions[row].name else flaw_of(portrait, head.confidence)
+                is_named = decisions[row].name
+                flaw = None if is_named else flaw_of(portrait, head.confidence, sharpness[row])
                 faces[head] = Face(head, decisions[row], CatHead(points[[row]], flaw))
         return Answer(
             sight.photo, list(faces.values()), portraits, sight.heads_left_out, not roster.names

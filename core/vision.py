@@ -10,7 +10,7 @@ from PIL import Image
 from core import limits
 from core.decoding import memory
 from core.errors import NoHeadError, NotACatError
-from core.flaws import is_soft
+from core.flaws import SOFT, sharpness_of
 from core.photos import JPEG_START, USUAL_SIDE, Photo, decode
 from models.detector import Detector
 from models.embedder import Embedder
@@ -86,9 +86,9 @@ class Vision:
     def embed(self, sight: Sight, head: Head) -> Floats:
         return self.embed_portrait(sight.portrait(head))
 
-    def embed_portrait(self, portrait: Image.Image) -> Floats:
+    def embed_portrait(self, portrait: Image.Image, sharpness: float | None = None) -> Floats:
         """Sharpening brings a blurred head closer to the cat's clear photos."""
-        return self.embedder.embed(portrait, sharpen=is_soft(portrait))
+        return self.embedder.embed(portrait, sharpen=(sharpness or sharpness_of(portrait)) < SOFT)
 
     def embed_stored(self, portrait: bytes) -> Floats:
         return self.embed_portrait(from_jpeg(portrait))

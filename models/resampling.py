@@ -48,4 +48,7 @@ def resized(photo: Image.Image, size: tuple[int, int]) -> Image.Image:
     # Nearest neighbours would enlarge into blocks.
     if size[0] > photo.width:
         return photo.resize(size, Image.Resampling.BILINEAR)
+    # Common, since chat apps send 1280 px, and the samples would be the photo's own pixels.
+    if photo.size == (SAMPLES_A_PIXEL * size[0], SAMPLES_A_PIXEL * size[1]):
+        return photo.reduce(SAMPLES_A_PIXEL)
     return resampled(photo, size, np.eye(2, 3) * np.divide(photo.size, size)[:, None])
