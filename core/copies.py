@@ -9,6 +9,8 @@ from collections.abc import Collection, Mapping
 import numpy as np
 from numpy.typing import NDArray
 
+from core.embeddings import Embeddings
+from core.storage.pictures import load_jpegs
 from models.portraits import from_jpeg
 from models.resampling import interpolated
 from models.runtime import Floats
@@ -18,6 +20,17 @@ LARGEST_DISTANCE, MOST_SUSPECTS = 0.6, 3
 # pair that is no copy has 0.2.
 LARGEST_MISFIT = 0.15
 SIDES, STEPS_AT_A_SIDE = (24, 48), 5
+
+
+async def as_stored(
+    embeddings: Embeddings, portrait: bytes, vector: Floats, stored: Mapping[int, Floats]
+) -> bytes:
+    """A copy of one of the `stored` heads takes that one's portrait, by which it is known."""
+    if not (near := suspects(vector, stored)):
+        return portrait
+    async with embeddings.database.reading() as connection:
+        jpegs = await load_jpegs(connection, near)
+    return await embeddings.worker.finish(original_of, portrait, jpegs.values())
 
 
 def suspects(vector: Floats, stored: Mapping[int, Floats]) -> list[int]:

@@ -1,6 +1,6 @@
 """Keeps stored pictures' vectors complete for one space."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 from core.progress import Track
@@ -40,6 +40,10 @@ class Embeddings:
             await self.compute(missing)
             return await self._load(picture_ids)
         return found
+
+    async def completed(self, found: Mapping[int, Floats | None]) -> dict[int, Floats]:
+        embedded = {picture: vector for picture, vector in found.items() if vector is not None}
+        return embedded if len(embedded) == len(found) else await self.of(list(found))
 
     async def _load(self, picture_ids: Sequence[int]) -> dict[int, Floats]:
         async with self.database.reading() as connection:

@@ -25,7 +25,6 @@ from core.storage import galleries
 from core.storage.changes import Change, Kind
 from core.storage.edit import Edit, editing
 from core.storage.galleries import Cat, StoredHead
-from core.storage.pictures import load_jpegs
 from core.storage.settings import settings_of
 from core.vision import Vision
 from core.vote import Roster
@@ -166,14 +165,7 @@ class Registry:
         return heads
 
     async def _as_stored(self, head: NewHead, stored: Mapping[int, Floats]) -> NewHead:
-        """A copy of a photo that the cat has takes that one's portrait, by which it is known."""
-        if not (suspects := copies.suspects(head.vector, stored)):
-            return head
-        async with self._database.reading() as connection:
-            jpegs = await load_jpegs(connection, suspects)
-        original = await self._embeddings.worker.finish(
-            copies.original_of, head.portrait, jpegs.values()
-        )
+        original = await copies.as_stored(self._embeddings, head.portrait, head.vector, stored)
         return replace(head, portrait=original)
 
     def _judge(

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from sqlalchemy.ext.asyncio import AsyncConnection
 
+from core import copies
 from core.anchors import ANCHORS
 from core.embeddings import Embeddings
 from core.naming import Answer, CatHead, Face
@@ -16,6 +17,9 @@ from core.storage.sightings import LastSeen, Sighting
 from core.strangers import Strangers
 from core.vision import Vision
 from core.vote import Candidate, Decision, Verdict
+from models.runtime import Floats
+
+DENIALS_COMPARED = 200
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,8 +50,15 @@ class Sightings:
         cats = [(face, face.cat) for face in answer.faces if face.cat]
         if not cats:
             return []
+        has_names = any(face.decision.suggested for face, _ in cats)
+        denied = await self._denied_heads(gallery) if has_names else {}
         # Pillow's encoder keeps the interpreter's lock, so a thread would not free the event loop.
-        jpegs = [to_jpeg(answer.portraits[face.head]) for face, _ in cats]
+        jpegs = [
+            await copies.as_stored(
+                self._embeddings, to_jpeg(answer.portraits[face.head]), cat.point.vectors[0], denied
+            )
+            for face, cat in cats
+        ]
         now, space, found = time.time(), self._embeddings.space, []
         async with self._database.writing(Effort.PROVISIONAL) as connection:
             for (face, cat), jpeg in zip(cats, jpegs, strict=True):
@@ -60,6 +71,14 @@ class Sightings:
     async def last_seen(self, gallery: str) -> list[LastSeen]:
         async with self._database.reading() as connection:
             return await sightings.last_seen(connection, gallery)
+
+    async def _denied_heads(self, gallery: str) -> dict[int, Floats]:
+        """A name that was wrong for a photo is wrong for its copies too."""
+        async with self._database.reading(Effort.BRIEF) as connection:
+            found = await sightings.denied_heads(
+                connection, gallery, self._embeddings.space, DENIALS_COMPARED
+            )
+        return await self._embeddings.completed(found)
 
     async def _with_earlier_heads(self, gallery: str, seen: Seen) -> Seen:
         if seen.face.decision.verdict is not Verdict.UNKNOWN:

@@ -36,8 +36,7 @@ class Strangers:
             found = await sightings.unnamed_heads(
                 connection, gallery, self._embeddings.space, besides_date, HEADS_COMPARED
             )
-        embedded = {head: vector for head, vector in found.items() if vector is not None}
-        return embedded if len(embedded) == len(found) else await self._embeddings.of(list(found))
+        return await self._embeddings.completed(found)
 
     def _passing(
         self, head: Points, others: dict[int, Floats], threshold: float

@@ -4,7 +4,7 @@ import time
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 
-from sqlalchemy import and_, bindparam, func, insert, select, update
+from sqlalchemy import Select, and_, bindparam, func, insert, select, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from core.storage.galleries import GALLERY_ID, IS_PRESENT, IS_REGISTERED, in_gallery
@@ -25,14 +25,20 @@ _COUNT = update(sightings).where(sightings.c.id == bindparam("sighting"), ~IS_CO
 _SAME_HEAD = and_(
     heads.c.gallery_id == sightings.c.gallery_id, heads.c.digest == sightings.c.digest
 )
-_UNNAMED = (
+_NEWEST_HEADS = (
     select(heads.c.picture_id, vector_numbers(heads.c.picture_id))
     .select_from(sightings.join(heads, _SAME_HEAD))
-    .where(sightings.c.gallery_id == GALLERY_ID, sightings.c.seen_at != bindparam("seen_at"))
-    .where(sightings.c.cat_id.is_(None), heads.c.cat_id.is_(None))
+    .where(sightings.c.gallery_id == GALLERY_ID)
     .order_by(sightings.c.seen_at.desc())
     .limit(bindparam("most"))
 )
+_UNNAMED = _NEWEST_HEADS.where(
+    sightings.c.seen_at != bindparam("seen_at"),
+    sightings.c.cat_id.is_(None),
+    heads.c.cat_id.is_(None),
+)
+# SQLite takes the index for this, and not for "is not null".
+_DENIED = _NEWEST_HEADS.where(sightings.c.denied_cat_id > 0)
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,8 +87,20 @@ async def unnamed_heads(
     connection: AsyncConnection, key: str, space: Space, besides_date: float, most: int
 ) -> dict[int, Floats | None]:
     """The newest heads that were asked about and never named, with their vectors."""
-    wanted = {"gallery": key, "seen_at": besides_date, "most": most} | asdict(space)
-    rows = await connection.execute(_UNNAMED, wanted)
+    return await _vectors(connection, _UNNAMED, space, gallery=key, seen_at=besides_date, most=most)
+
+
+async def denied_heads(
+    connection: AsyncConnection, key: str, space: Space, most: int
+) -> dict[int, Floats | None]:
+    """The newest heads whose name someone has called wrong, with their vectors."""
+    return await _vectors(connection, _DENIED, space, gallery=key, most=most)
+
+
+async def _vectors(
+    connection: AsyncConnection, query: Select[int, bytes], space: Space, **wanted: object
+) -> dict[int, Floats | None]:
+    rows = await connection.execute(query, wanted | asdict(space))
     return {head: as_vector(numbers) if numbers else None for head, numbers in rows}
 
 

@@ -7,6 +7,7 @@ from sqlalchemy import (
     Column,
     Double,
     ForeignKey,
+    Index,
     LargeBinary,
     Table,
     Text,
@@ -103,6 +104,8 @@ sightings = Table(
     Column("seen_at", Double[float](), nullable=False),
     kept_at_column(),
     UniqueConstraint("gallery_id", "digest"),
+    Index(None, "gallery_id", "cat_id", "seen_at"),
+    Index(None, "gallery_id", "denied_cat_id"),
     sqlite_autoincrement=True,
 )
 

@@ -1,10 +1,12 @@
 """Confirming and correcting answers, and the sightings that follow from them."""
 
+from PIL import ImageOps
+
 from bot.chat.handlers import corrections, who
 from core import limits
 from core.strangers import HEADS_IN_VOTE
 from tests.database import kept_heads
-from tests.photos import cat_photos, chelsea, opened, side_by_side
+from tests.photos import cat_photos, chelsea, encoded, opened, side_by_side
 
 
 async def sightings(door):
@@ -54,6 +56,17 @@ async def test_wrong_cat_withdraws_the_sighting_and_the_name(door, force):
     await door.press(answer, "Wrong cat")
     assert "That is Luna." in (await door.one(photos=[photo])).text
     assert await sightings(door) == ["• Mochi: not seen yet", "• Luna: just now (1 sighting)"]
+
+
+async def test_wrong_cat_holds_for_a_copy_of_the_photo_and_for_no_other_photo(page, force):
+    await page.one("/register Chelsea", photos=[chelsea()])
+    await force("match")
+    await page.press(await page.one(photos=[chelsea(2)]), "Wrong cat")
+    copy = encoded(ImageOps.scale(opened(chelsea(2)), 0.8), quality=70)
+    assert "Chelsea" not in (await page.one(photos=[copy])).text
+    assert (
+        "That is Chelsea" in (await page.one(photos=[encoded(ImageOps.mirror(opened(copy)))])).text
+    )
 
 
 async def test_a_new_cat_under_a_known_name_is_checked_first(door, force):
