@@ -10,6 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from core.embeddings import Embeddings
+from core.storage import sightings
+from core.storage.backend import Effort
 from core.storage.pictures import load_jpegs
 from models.portraits import from_jpeg
 from models.resampling import interpolated
@@ -19,7 +21,15 @@ LARGEST_DISTANCE, MOST_SUSPECTS = 0.6, 3
 # A share of the contrast. Among the validation photos, 99% of copies stay below it, and the closest
 # pair that is no copy has 0.2.
 LARGEST_MISFIT = 0.15
+MOST_DENIED = 200
 SIDES, STEPS_AT_A_SIDE = (24, 48), 5
+
+
+async def denied_heads(embeddings: Embeddings, gallery: str) -> dict[int, Floats]:
+    """What a person has said of such a head holds for its copies, and the other way round."""
+    async with embeddings.database.reading(Effort.BRIEF) as connection:
+        found = await sightings.denied_heads(connection, gallery, embeddings.space, MOST_DENIED)
+    return await embeddings.completed(found)
 
 
 async def as_stored(

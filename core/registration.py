@@ -130,7 +130,8 @@ class Registry:
             stored = await galleries.vectors_of_cat(
                 connection, request.gallery, request.name, self._embeddings.space
             )
-        found = [await self._heads_or_error(photo, stored) for photo in photos]
+        originals = stored | await copies.denied_heads(self._embeddings, request.gallery)
+        found = [await self._heads_or_error(photo, originals) for photo in photos]
         with_heads = [heads for heads in found if isinstance(heads, list)]
         judgements = iter(
             await self._embeddings.worker.run(self._judge, request, with_heads, stored, roster)

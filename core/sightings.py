@@ -17,9 +17,6 @@ from core.storage.sightings import LastSeen, Sighting
 from core.strangers import Strangers
 from core.vision import Vision
 from core.vote import Candidate, Decision, Verdict
-from models.runtime import Floats
-
-DENIALS_COMPARED = 200
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,7 +48,7 @@ class Sightings:
         if not cats:
             return []
         has_names = any(face.decision.suggested for face, _ in cats)
-        denied = await self._denied_heads(gallery) if has_names else {}
+        denied = await copies.denied_heads(self._embeddings, gallery) if has_names else {}
         # Pillow's encoder keeps the interpreter's lock, so a thread would not free the event loop.
         jpegs = [
             await copies.as_stored(
@@ -71,14 +68,6 @@ class Sightings:
     async def last_seen(self, gallery: str) -> list[LastSeen]:
         async with self._database.reading() as connection:
             return await sightings.last_seen(connection, gallery)
-
-    async def _denied_heads(self, gallery: str) -> dict[int, Floats]:
-        """A name that was wrong for a photo is wrong for its copies too."""
-        async with self._database.reading(Effort.BRIEF) as connection:
-            found = await sightings.denied_heads(
-                connection, gallery, self._embeddings.space, DENIALS_COMPARED
-            )
-        return await self._embeddings.completed(found)
 
     async def _with_earlier_heads(self, gallery: str, seen: Seen) -> Seen:
         if seen.face.decision.verdict is not Verdict.UNKNOWN:

@@ -69,6 +69,16 @@ async def test_wrong_cat_holds_for_a_copy_of_the_photo_and_for_no_other_photo(pa
     )
 
 
+async def test_registering_a_copy_overrules_wrong_cat(page, force):
+    await page.one("/register Chelsea", photos=[chelsea()])
+    await force("match")
+    await page.press(await page.one(photos=[chelsea(2)]), "Wrong cat")
+    copy = encoded(ImageOps.scale(opened(chelsea(2)), 0.8), quality=70)
+    await page.one("/register Chelsea", photos=[copy])
+    for photo in (copy, chelsea(2)):
+        assert "That is Chelsea" in (await page.one(photos=[photo])).text
+
+
 async def test_a_new_cat_under_a_known_name_is_checked_first(door, force):
     await door.register("Mochi")
     await force("unknown")
