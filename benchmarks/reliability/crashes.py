@@ -15,6 +15,8 @@ CHATS_AT_ONCE = 4
 # Counted in answers, so that a slow machine gets as far as a fast one.
 MOST_ANSWERS_IN_A_LIFE = 12
 LONGEST_LAST_SECONDS = 0.5
+# A webhook gets an album's parts one by one, and a stall of this machine must not split it.
+PATIENT_WITH_ALBUMS = {"TEST_ALBUM_SECONDS": "5"}
 
 
 async def kills(stage: Stage, number: int) -> dict[str, int]:
@@ -52,14 +54,14 @@ async def kills(stage: Stage, number: int) -> dict[str, int]:
 
 async def takeover(stage: Stage, chats: int) -> dict[str, float]:
     """Two servers behind one webhook. One is killed halfway, and stays dead."""
-    doomed = await stage.start("telegram", **WEBHOOK)
+    doomed = await stage.start("telegram", **WEBHOOK, **PATIENT_WITH_ALBUMS)
     await eventually(lambda: stage.telegram.webhook)
     # Otherwise it might have finished its share by then, and leave nothing to take over.
     has_begun, _ = stall(stage.telegram, chelsea(3))
     async with stage.telegram.posting_to([await doomed.url("telegram")]):
         (stuck,) = stage.telegram.push_album(chats + 1, "/register Tom", [chelsea(3)])
         await eventually(has_begun.is_set)
-    survivor = await stage.start("telegram", **WEBHOOK)
+    survivor = await stage.start("telegram", **WEBHOOK, **PATIENT_WITH_ALBUMS)
     urls = [await server.url("telegram") for server in (doomed, survivor)]
     households = [Household(chat) for chat in range(1, chats + 1)]
     async with stage.telegram.posting_to(urls), asyncio.TaskGroup() as group:

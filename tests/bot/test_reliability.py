@@ -63,7 +63,8 @@ async def test_chats_on_both_platforms_get_their_own_answers(stage):
 
 
 async def test_a_flood_does_not_push_ahead_of_another_chat(stage):
-    assert (await load.flood(stage, 12))["most flood answers while one of those waited"] <= 4
+    """In order of arrival, all 20 would come first. Taking turns, about 2 do."""
+    assert (await load.flood(stage, 20))["most flood answers while one of those waited"] <= 10
 
 
 async def test_a_message_that_keeps_crashing_the_bot_is_dropped_alone(stage):
@@ -101,10 +102,10 @@ async def test_a_dead_servers_shard_and_messages_are_taken_over(stage):
     await survivor.says("another process polls")
     has_begun, _ = stall(discord, chelsea())
     registering = await discord.direct_message("/register Tom", [chelsea()])
-    await has_begun.wait()
+    await eventually(has_begun.is_set)
     has_begun, _ = stall(discord, chelsea(1))
     await discord.slash_as_user_install("who", server=5, photos=[chelsea(1)])
-    await has_begun.wait()
+    await eventually(has_begun.is_set)
     discord.before_download = None
     await doomed.kill()
 

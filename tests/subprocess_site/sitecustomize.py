@@ -18,3 +18,8 @@ if root := os.environ.get("TEST_DISCORD_ROOT"):
 
     discord.http.Route.BASE = f"{root}/api/v10"
     discord.gateway.DiscordWebSocket.DEFAULT_GATEWAY = yarl.URL(f"{root}/gateway").with_scheme("ws")
+
+if seconds := os.environ.get("TEST_ALBUM_SECONDS"):
+    from bot.delivery import albums
+
+    albums.QUIET_SECONDS = float(seconds)

@@ -75,7 +75,7 @@ async def test_a_full_queue_says_busy_and_other_chats_go_on(telegram, inbox, mon
     fake = telegram.fake
     has_begun, may_end = stall(fake, chelsea())
     ids = [fake.push_album(1, "", [chelsea()])[0] for _ in range(6)]
-    await has_begun.wait()
+    await eventually(has_begun.is_set)
     fake.push_album(2, "", [chelsea(1)])
     await eventually(lambda: any(sent["chat_id"] == 2 for sent in fake.sent))
     may_end.set()

@@ -78,7 +78,7 @@ async def test_an_import_goes_on_and_stays_one_change(telegram, app):
     first, second = zipped({"Tom/a.jpg": chelsea()}), zipped({"Tom/b.jpg": chelsea(1)})
     has_begun, _ = stall(telegram.fake, second)
     telegram.fake.push_album(1, "/import", [first, second])
-    await has_begun.wait()
+    await eventually(has_begun.is_set)
     await telegram.cut_off()
     telegram.fake.before_download = None
     telegram.start()
@@ -118,7 +118,7 @@ async def test_what_is_under_way_elsewhere_stores_nothing_after_a_deletion(
     topic = {"user": 1, "message_thread_id": 8, "is_topic_message": True}
     fake.push_album(GROUP, "", [chelsea()], **topic)
     fake.push_album(GROUP, "/register Tom", [chelsea(1), chelsea(2)], **topic)
-    await has_begun.wait()
+    await eventually(has_begun.is_set)
     assert "deleted" in (await ann.answer(prompt, f"delete {what}")).text
     may_end.set()
     await eventually(lambda: counted(inbox, "withdrawn"))
@@ -128,7 +128,7 @@ async def test_what_is_under_way_elsewhere_stores_nothing_after_a_deletion(
 async def test_a_live_message_hears_that_it_was_deleted(connected, app):
     has_begun, may_end = stall(connected, chelsea())
     await connected.direct_message("", [chelsea()])
-    await has_begun.wait()
+    await eventually(has_begun.is_set)
     await app.keeper.erase_gallery("discord:user:7", HOST)
     may_end.set()
     assert (await eventually(lambda: connected.sent))[0]["content"] == WITHDRAWN
@@ -141,7 +141,7 @@ async def test_a_process_that_was_taken_for_dead_answers_once(telegram, connecte
     telegram.fake.push_album(1, "/register Tom", [chelsea()])
     await connected.direct_message("/register Tom", [chelsea()])
     for has_begun, _ in stalls:
-        await has_begun.wait()
+        await eventually(has_begun.is_set)
     async with app.database.writing() as connection:
         (holder,) = await waiting_by_holder(connection)
         await release_after_crash(connection, holder)
@@ -177,7 +177,7 @@ async def test_messages_wait_out_a_crash_of_the_database(telegram, postgres, cap
     fake = telegram.fake
     has_begun, may_end = stall(fake, chelsea())
     fake.push_album(1, "/register Tom", [chelsea()])
-    await has_begun.wait()
+    await eventually(has_begun.is_set)
     with postgres.stopped("immediate"):
         fake.push_album(2, "/register Kit", [chelsea(1)])
         may_end.set()
@@ -205,7 +205,7 @@ async def test_a_backup_holds_no_waiting_message(telegram, app):
     await telegram.one("/register Tom", [chelsea()])
     has_begun, may_end = stall(telegram.fake, chelsea(1))
     telegram.fake.push_album(1, "/register Zebedee", [chelsea(1)])
-    await has_begun.wait()
+    await eventually(has_begun.is_set)
     assert (await asyncio.to_thread(whichcat, "export", "--all", "all.zip")).status == 0
     may_end.set()
     assert b"Zebedee" not in Path("all.zip").read_bytes()

@@ -83,5 +83,5 @@ async def test_a_removal_while_the_bot_was_down_is_noticed_by_its_own_shard(
 async def test_one_process_takes_every_free_shard(connecting, monkeypatch):
     monkeypatch.setattr(shards, "SECONDS_BETWEEN_SHARDS", 0)
     async with connecting(shards=2) as discord:
-        await eventually(lambda: discord.logins == [[0, 2], [1, 2]])
+        await eventually(lambda: sorted(discord.logins) == [[0, 2], [1, 2]])
     assert discord.syncs == 1

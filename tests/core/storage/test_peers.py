@@ -47,5 +47,5 @@ async def test_a_holder_that_falls_silent_loses_its_lock_and_finds_out(pair, mon
     async with asyncio.timeout(PATIENCE):
         while not await second.try_lock("shard"):
             await asyncio.sleep(0.05)
-    await asyncio.sleep(0.05)
+    await eventually(first._session.is_closed)
     assert not await first.try_lock("shard")
