@@ -1,5 +1,7 @@
 """Chooses the photos that vote for a cat."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -15,13 +17,22 @@ HALF_LIFE = 5
 
 def choose_anchors(photos: Points, metric: Metric, rules: Rules) -> Points:
     """Up to three of a cat's photos, which come oldest first."""
+    return metric.place(_anchor_vectors(photos, rules))
+
+
+def anchors_of_each(cats: Sequence[Floats], metric: Metric, rules: Rules) -> list[Points]:
+    """From the vectors of each cat's photos."""
+    return metric.place_groups([_anchor_vectors(cat, rules) for cat in metric.place_groups(cats)])
+
+
+def _anchor_vectors(photos: Points, rules: Rules) -> Floats:
     photos = _without_strays(photos[distinct_rows(photos.vectors, rules.near_copy)], rules)
     weights = np.ones(len(photos))
     if rules.anchor_pull and len(photos) > ANCHORS:
         weights = 0.5 ** (np.arange(len(photos))[::-1] / HALF_LIFE)
     central = photos.vectors[np.argsort(remoteness(photos, weights), kind="stable")[:ANCHORS]]
     mean = np.average(photos.vectors, axis=0, weights=weights)
-    return metric.place(unit((1 - rules.anchor_pull) * central + rules.anchor_pull * mean))
+    return unit((1 - rules.anchor_pull) * central + rules.anchor_pull * mean)
 
 
 def remoteness(photos: Points, weights: NDArray[np.float64]) -> NDArray[np.float64]:

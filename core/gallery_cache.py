@@ -75,7 +75,7 @@ class _Entry(Generic[Summary, Index]):
 
 
 class GalleryCache(Generic[Summary, Index]):
-    """`summarise` runs again only for a cat that changed; `index` combines the summaries.
+    """`summarise` runs again only for the cats that changed; `index` combines the summaries.
 
     A summary's length is the number of vectors that it holds.
     """
@@ -83,7 +83,7 @@ class GalleryCache(Generic[Summary, Index]):
     def __init__(
         self,
         embeddings: Embeddings,
-        summarise: Callable[[CatVectors], Summary],
+        summarise: Callable[[list[CatVectors]], list[Summary]],
         index: Callable[[dict[str, Summary]], Index],
     ) -> None:
         self._embeddings = embeddings
@@ -130,9 +130,9 @@ class GalleryCache(Generic[Summary, Index]):
         for head in heads:
             if head.vector is not None:
                 found[head.cat_id][head.head_id] = head.vector
-        for cat in cats:
-            vectors = CatVectors(list(found[cat]), np.stack(list(found[cat].values())))
-            entry.add(cat, self._summarise(vectors))
+        each = [CatVectors(list(found[cat]), np.stack(list(found[cat].values()))) for cat in cats]
+        for cat, summary in zip(cats, self._summarise(each), strict=True):
+            entry.add(cat, summary)
         if not entry.waiting:
             entry.index = self._index(dict(entry.cats[cat] for cat in sorted(entry.cats)))
 

@@ -6,7 +6,7 @@ from itertools import accumulate
 import numpy as np
 from PIL import Image
 
-from core.anchors import ANCHORS, choose_anchors
+from core.anchors import ANCHORS, anchors_of_each
 from core.embeddings import Embeddings
 from core.flaws import Flaw, flaw_of, sharpness_of
 from core.gallery_cache import MOST_CACHED_VECTORS, GalleryCache
@@ -52,8 +52,8 @@ class Naming:
         self._embeddings = embeddings
         self.rosters = GalleryCache(
             embeddings,
-            lambda cat: choose_anchors(
-                vision.metric.place(cat.vectors), vision.metric, vision.rules
+            lambda cats: anchors_of_each(
+                [cat.vectors for cat in cats], vision.metric, vision.rules
             ),
             lambda anchors: Roster(anchors, vision.rules),
         )

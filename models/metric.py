@@ -9,8 +9,9 @@ nearest neighbours in a fixed sample of other cats, and
 With an empty sample this is the Euclidean distance.
 """
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from itertools import accumulate, pairwise
 from typing import Any, Self
 
 import numpy as np
@@ -20,6 +21,7 @@ from models.runtime import Floats
 
 NEIGHBOURS = 30
 ROWS_AT_ONCE = 256
+MOST_ROWS_WITHOUT_BLAS = 48
 
 
 def unit(vectors: NDArray[Any]) -> Floats:
@@ -56,7 +58,8 @@ class Points:
 
 def _dots(rows: Floats, columns: Floats) -> Floats:
     # A BLAS product wakes threads that then spin on the cores which the networks need.
-    products: Floats = np.vecdot(rows[:, None], columns) if len(rows) <= 20 else rows @ columns.T
+    is_few = len(rows) <= MOST_ROWS_WITHOUT_BLAS
+    products: Floats = np.vecdot(rows[:, None], columns) if is_few else rows @ columns.T
     return products
 
 
@@ -73,3 +76,12 @@ class Metric:
                 nearest = np.partition(similarities, -neighbours)[:, -neighbours:]
                 crowding[rows] = nearest.mean(axis=1).clip(min=0)
         return Points(vectors, crowding)
+
+    def place_groups(self, groups: Sequence[Floats]) -> list[Points]:
+        """Several times as fast as placing many small groups one by one."""
+        if not groups:
+            return []
+        points = self.place(np.concatenate(groups))
+        bounds = pairwise(accumulate(map(len, groups), initial=0))
+        # Rows by number are copies, so that one group does not keep all in memory.
+        return [points[np.arange(*ends)] for ends in bounds]

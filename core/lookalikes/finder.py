@@ -47,7 +47,7 @@ class Lookalikes:
         self._naming = naming
         self._model = model
         self._database, self._worker = embeddings.database, embeddings.worker
-        self._galleries = GalleryCache(embeddings, lambda cat: cat, GalleryShelf)
+        self._galleries = GalleryCache(embeddings, lambda cats: cats, GalleryShelf)
         self._catalogues = CatalogueShelf(embeddings)
 
     def load(self) -> None:

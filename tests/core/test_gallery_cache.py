@@ -32,13 +32,13 @@ async def test_changes_while_a_gallery_loads_are_not_missed(app, vision, monkeyp
     tom, _, rex = await with_cats(app, "home", "Tom", "Kit", "Rex")
     loop, summarised = asyncio.get_running_loop(), []
 
-    def summarise(cat):
+    def summarise(cats):
         if not summarised:
             asyncio.run_coroutine_threadsafe(
                 app.keeper.merge("home", HOST, rex, tom), loop
             ).result()
-        summarised.append(cat)
-        return cat.head_ids
+        summarised.extend(cats)
+        return [cat.head_ids for cat in cats]
 
     space = Space("naming", vision.model.embedder_id)
     embeddings = Embeddings(space, vision.embed_stored, app.database, app.worker, unwatched)

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from hypothesis import given, strategies
 
-from core.anchors import choose_anchors
+from core.anchors import anchors_of_each, choose_anchors
 from core.vote import Roster, Verdict
 from models.manifest import Rules
 from models.metric import Metric, unit
@@ -146,3 +146,13 @@ def test_a_cat_with_many_photos_does_not_absorb_its_sibling():
         {name: choose_anchors(photos, PLAIN, CAREFUL) for name, photos in cats.items()}, CAREFUL
     )
     assert [decision.name for decision in roster.decide_each(at(0.39, 0))] == ["Few", "Many"]
+
+
+@given(strategies.lists(strategies.integers(1, 9), max_size=30))
+def test_cats_get_the_same_anchors_together_as_alone(photos_of_each):
+    random = np.random.default_rng(0)
+    metric = Metric(random.normal(size=(40, 8)))
+    cats = [unit(random.normal(size=(photos, 8))) for photos in photos_of_each]
+    for cat, together in zip(cats, anchors_of_each(cats, metric, RULES), strict=True):
+        alone = choose_anchors(metric.place(cat), metric, RULES)
+        assert together.distances(alone) == pytest.approx(alone.distances(alone), abs=1e-4)
