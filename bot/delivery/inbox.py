@@ -99,7 +99,9 @@ class Inbox:
     async def _store(self, job: Job, message: Message) -> bool:
         """False if another process got it too, as a shard changed hands. Refused, it has no row."""
         door = job.lane.door
-        async with self.database.writing(Effort.BRIEF) as connection:
+        # Without a door, no one could answer it after a power cut.
+        effort = Effort.BRIEF if door else Effort.PROVISIONAL
+        async with self.database.writing(effort) as connection:
             digest = inbox.digest_of([message.place, message.id])
             if door and message.id and not await inbox.first_arrivals(connection, [digest]):
                 return False

@@ -20,7 +20,7 @@ class Effort(Enum):
     BRIEF = auto()
     """It touches a few rows, so its statements take less time than a trip to a thread."""
     PROVISIONAL = auto()
-    """Brief, and done again if a power cut undoes it, so its commit need not wait for the disk."""
+    """Brief, and no loss if a power cut undoes it, so its commit need not wait for the disk."""
 
 
 class Backend(Protocol):
