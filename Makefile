@@ -50,6 +50,6 @@ $(BIN)/pip:
 	touch $@
 
 # Tests may not use the network, so the public weights that training starts from are fetched here.
-.venv/backbones: | .venv/developing
+.venv/backbones: models/training/backbones.py | .venv/developing
 	$(BIN)/python -m models.training.backbones
 	touch $@

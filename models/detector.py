@@ -23,7 +23,10 @@ ZOOM_IN_CUTS, CUT_OVERLAP = 2, 64
 GLIMPSE_CONFIDENCE, MOST_GLIMPSES = 0.15, 4
 # Each further look is another chance to invent a head, so it must be surer.
 SEARCH_CAUTION = 0.15
-FAINT_CONFIDENCE = 0.3
+FAINT_CONFIDENCE = 0.15
+# The scout takes some dogs for cats and misses more profiles, though not while this sure. Anything
+# else that it hints at may be a second head.
+SCOUT_SURE, SCOUT_HINT = 0.7, 0.1
 DISTANT_SHARE = 0.09
 USUAL_SHAPE, MOST_STRETCH = 4 / 3, 2
 CLOSE_UP_HEADS, CLOSE_UP_SIDE = 3, 192
@@ -32,8 +35,12 @@ SPECIES = tuple(Species)
 
 
 class Detector:
-    def __init__(self, network: Network, settings: DetectorSettings) -> None:
+    def __init__(
+        self, network: Network, settings: DetectorSettings, scout: Network | None = None
+    ) -> None:
+        """The `scout` is a quicker network, which is trusted only with photos of plain cats."""
         self._network = network
+        self._scout = scout
         self._settings = settings
 
     def find(self, photo: Image.Image) -> list[Head]:
@@ -42,8 +49,13 @@ class Detector:
 
     def glance(self, photo: Image.Image) -> list[Head]:
         """All that the usual photo needs. Some of these heads may be none."""
+        side = self._settings.side
+        if self._scout:
+            heads = _look(self._scout, photo, side, SCOUT_HINT)
+            if heads and all(_is_plain_cat(head, photo) for head in heads):
+                return heads
         least = min(self._settings.least_confidence, FAINT_CONFIDENCE)
-        return self._look(photo, self._settings.side, least)
+        return _look(self._network, photo, side, least)
 
     def settle(self, photo: Image.Image, glanced: list[Head]) -> list[Head]:
         """Looks again where a glance leaves doubt."""
@@ -52,7 +64,7 @@ class Detector:
         heads = _each_once(checked) or self._search(photo)
         if heads and (quarters := round(heads[0].tilt / QUARTER_TURN)):
             # Boxes and tilts are most exact for upright heads.
-            again = self._look(photo.rotate(90 * quarters, expand=True), side, least)
+            again = _look(self._network, photo.rotate(90 * quarters, expand=True), side, least)
             if len(again) >= len(heads):
                 return [_turned_back(head, quarters, photo.size) for head in again]
         return heads
@@ -66,9 +78,9 @@ class Detector:
     def _search(self, photo: Image.Image) -> list[Head]:
         """Zooms out for a face that fills the photo, and in for a distant one."""
         side, sure = self._settings.side, self._settings.least_confidence + SEARCH_CAUTION
-        if heads := self._look(photo, round(side * ZOOM_OUT), sure):
+        if heads := _look(self._network, photo, round(side * ZOOM_OUT), sure):
             return heads
-        glimpses = self._look(photo, side * ZOOM_IN, GLIMPSE_CONFIDENCE, ZOOM_IN_CUTS)
+        glimpses = _look(self._network, photo, side * ZOOM_IN, GLIMPSE_CONFIDENCE, ZOOM_IN_CUTS)
         close_ups = (self._close_up(photo, head, sure) for head in glimpses[:MOST_GLIMPSES])
         return _each_once(close_ups)
 
@@ -78,37 +90,39 @@ class Detector:
         reach = CLOSE_UP_HEADS * head.box.size / 2
         left, top = round(x - reach), round(y - reach)
         close_up = photo.crop((left, top, round(x + reach), round(y + reach)))
-        for found in self._look(close_up, CLOSE_UP_SIDE, least_confidence):
+        for found in _look(self._network, close_up, CLOSE_UP_SIDE, least_confidence):
             box = found.box.moved(left, top).within(Box(0, 0, *photo.size))
             if _is_same_head(box, head.box):
                 return replace(found, box=box)
         return None
 
-    def _look(
-        self, photo: Image.Image, side: int, least_confidence: float, cuts: int = 0
-    ) -> list[Head]:
-        width, height = (max(1, round(extent * side / _span(photo))) for extent in photo.size)
-        padded = [math.ceil(extent / STRIDE) * STRIDE for extent in (height, width)]
-        pixels = np.full((*padded, 3), PADDING_GREY, np.uint8)
-        pixels[:height, :width] = np.asarray(resized(photo, (width, height)))
-        cells = self._cells(pixels, cuts)
-        cells = cells[(cells[:, 4:7] >= least_confidence).any(axis=1)]
-        cells[:, :4] = cells[:, :4].clip(0, [width, height] * 2)
-        cells[:, :4] *= [photo.width / width, photo.height / height] * 2
-        heads = _distinct_heads(cells)
-        return sorted(heads, key=lambda head: -head.box.size * head.confidence)
 
-    def _cells(self, pixels: NDArray[np.uint8], cuts: int) -> Floats:
-        """Each cut gives two overlapping parts, which need half the memory of the whole."""
-        if not cuts:
-            return self._network(pixels)
-        axis = int(np.argmax(pixels.shape[:2]))
-        length = pixels.shape[axis]
-        start = max(0, length - CUT_OVERLAP) // 2 // STRIDE * STRIDE
-        first = self._cells(pixels.take(range(length - start), axis), cuts - 1)
-        second = self._cells(pixels.take(range(start, length), axis), cuts - 1)
-        second[:, :4] += (start, 0) * 2 if axis else (0, start) * 2
-        return np.concatenate([first, second])
+def _look(
+    network: Network, photo: Image.Image, side: int, least_confidence: float, cuts: int = 0
+) -> list[Head]:
+    width, height = (max(1, round(extent * side / _span(photo))) for extent in photo.size)
+    padded = [math.ceil(extent / STRIDE) * STRIDE for extent in (height, width)]
+    pixels = np.full((*padded, 3), PADDING_GREY, np.uint8)
+    pixels[:height, :width] = np.asarray(resized(photo, (width, height)))
+    cells = _cells(network, pixels, cuts)
+    cells = cells[(cells[:, 4:7] >= least_confidence).any(axis=1)]
+    cells[:, :4] = cells[:, :4].clip(0, [width, height] * 2)
+    cells[:, :4] *= [photo.width / width, photo.height / height] * 2
+    heads = _distinct_heads(cells)
+    return sorted(heads, key=lambda head: -head.box.size * head.confidence)
+
+
+def _cells(network: Network, pixels: NDArray[np.uint8], cuts: int) -> Floats:
+    """Each cut gives two overlapping parts, which need half the memory of the whole."""
+    if not cuts:
+        return network(pixels)
+    axis = int(np.argmax(pixels.shape[:2]))
+    length = pixels.shape[axis]
+    start = max(0, length - CUT_OVERLAP) // 2 // STRIDE * STRIDE
+    first = _cells(network, pixels.take(range(length - start), axis), cuts - 1)
+    second = _cells(network, pixels.take(range(start, length), axis), cuts - 1)
+    second[:, :4] += (start, 0) * 2 if axis else (0, start) * 2
+    return np.concatenate([first, second])
 
 
 def _span(photo: Image.Image) -> float:
@@ -119,6 +133,11 @@ def _span(photo: Image.Image) -> float:
 
 def _is_distant(head: Head, photo: Image.Image) -> bool:
     return head.box.size < DISTANT_SHARE * _span(photo)
+
+
+def _is_plain_cat(head: Head, photo: Image.Image) -> bool:
+    is_sure = head.species is Species.CAT and head.confidence >= SCOUT_SURE
+    return is_sure and not _is_distant(head, photo)
 
 
 def _turned_back(head: Head, quarters: int, size: tuple[int, int]) -> Head:

@@ -20,6 +20,8 @@ DETECTOR = "detector.onnx"
 EMBEDDER = "embedder.onnx"
 BACKGROUND = "background.npy"
 FILES = (DETECTOR, EMBEDDER, BACKGROUND)
+SCOUT = "scout.onnx"
+"""Optional, since it is only there for speed."""
 
 
 class BrokenModelError(Exception):
@@ -79,6 +81,11 @@ def checksum(file: Path) -> str:
         return hashlib.file_digest(stream, "sha256").hexdigest()
 
 
+def _require_file(folder: Path, name: str) -> None:
+    if not (folder / name).is_file():
+        raise BrokenModelError(folder, f"{name} is missing")
+
+
 @dataclass(frozen=True, slots=True)
 class ModelFolder:
     path: Path
@@ -86,9 +93,7 @@ class ModelFolder:
 
     @classmethod
     def open(cls, path: Path) -> Self:
-        for name in (MANIFEST, *FILES):
-            if not (path / name).is_file():
-                raise BrokenModelError(path, f"{name} is missing")
+        _require_file(path, MANIFEST)
         try:
             manifest = Manifest.model_validate_json(
                 (path / MANIFEST).read_text("utf-8-sig", "replace")
@@ -99,18 +104,21 @@ class ModelFolder:
             raise BrokenModelError(
                 path, f"{MANIFEST} is wrong at {place} ({first['msg']})"
             ) from error
-        for name in FILES:
+        model = cls(path, manifest)
+        for name in model.files:
+            _require_file(path, name)
             if checksum(path / name) != manifest.sha256.get(name):
                 raise BrokenModelError(path, f"{name} does not match the manifest's checksum")
-        return cls(path, manifest)
+        return model
 
     @classmethod
     def describe(
         cls, path: Path, detector: DetectorSettings, embedder: EmbedderSettings, rules: Rules
     ) -> Self:
         """For files just written. The folder does not open until `save` completes it."""
+        names = (*FILES, SCOUT) if (path / SCOUT).exists() else FILES
         manifest = Manifest(
-            sha256={name: checksum(path / name) for name in FILES},
+            sha256={name: checksum(path / name) for name in names},
             detector=detector,
             embedder=embedder,
             rules=rules,
@@ -119,6 +127,10 @@ class ModelFolder:
 
     def save(self) -> None:
         (self.path / MANIFEST).write_text(self.manifest.model_dump_json(indent=2) + "\n")
+
+    @property
+    def files(self) -> tuple[str, ...]:
+        return (*FILES, SCOUT) if SCOUT in self.manifest.sha256 else FILES
 
     @property
     def embedder_id(self) -> str:

@@ -1,4 +1,4 @@
-"""From labelled photos to a model folder with a new detector."""
+"""From labelled photos to a model folder with a new detector or scout."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -12,13 +12,13 @@ from core.files import read_photo
 from core.photos import decode, to_jpeg
 from core.retraining.comparison import Comparison
 from core.retraining.labels import LabelledPhoto, read_labelled
-from core.retraining.options import DetectorJob
+from core.retraining.options import DetectorJob, ScoutJob
 from core.retraining.output import claim_output, keep_from_base
 from core.retraining.watcher import Watcher
 from core.vision import Vision
 from models.detector import Detector
 from models.heads import Species
-from models.manifest import BACKGROUND, DETECTOR, EMBEDDER, SHIPPED, ModelFolder
+from models.manifest import BACKGROUND, DETECTOR, EMBEDDER, FILES, SCOUT, SHIPPED, ModelFolder
 from models.training.examples import Example
 
 LARGEST_SIDE = 640
@@ -27,7 +27,7 @@ FEWEST_PHOTOS = 5
 EXPORT_CHECK_SIZES = ((320, 256), (192, 320))
 
 
-def retrain_detector(job: DetectorJob, watcher: Watcher) -> Comparison:
+def retrain_detector(job: DetectorJob | ScoutJob, watcher: Watcher) -> Comparison:
     base = ModelFolder.open(job.base or SHIPPED)
     training, validation = _split(read_labelled(job.folder), job.seed)
     inputs = [file for photo in training for file in (photo.path, photo.label_file)]
@@ -43,17 +43,25 @@ def retrain_detector(job: DetectorJob, watcher: Watcher) -> Comparison:
                 f"No {' or '.join(unseen)} is labelled, so the detector may forget those."
             )
 
+        checks = [np.asarray(held_out[0].open().resize(size)) for size in EXPORT_CHECK_SIZES]
         # Importing torch takes seconds, so bad input is refused before it.
-        from models.training.detector import FULL_STEPS, FURTHER_STEPS, train_detector
-        from models.training.export import export_detector
+        from models.training import detector, export
         from models.training.loop import Run
 
-        steps = job.steps or (FULL_STEPS if job.is_full else FURTHER_STEPS)
-        run = Run(steps, job.seed, checkpoint, watcher.track)
-        network = train_detector(None if job.is_full else base.path / DETECTOR, examples, run)
-        checks = [np.asarray(held_out[0].open().resize(size)) for size in EXPORT_CHECK_SIZES]
-        export_error = export_detector(network, checks, job.out / DETECTOR)
-        keep_from_base(base.path, job.out, EMBEDDER, BACKGROUND)
+        def run(steps: int) -> Run:
+            return Run(job.steps or steps, job.seed, checkpoint, watcher.track)
+
+        if isinstance(job, ScoutJob):
+            scout = detector.train_scout(examples, run(detector.SCOUT_STEPS))
+            export_error = export.export_scout(scout, checks, job.out / SCOUT)
+            keep_from_base(base.path, job.out, *FILES)
+        else:
+            start = None if job.is_full else base.path / DETECTOR
+            steps = detector.FURTHER_STEPS if start else detector.FULL_STEPS
+            network = detector.train_detector(start, examples, run(steps))
+            export_error = export.export_detector(network, checks, job.out / DETECTOR)
+            # Without the base's scout, which would overrule what the detector has just learned.
+            keep_from_base(base.path, job.out, EMBEDDER, BACKGROUND)
         kept = base.manifest
         model = ModelFolder.describe(job.out, kept.detector, kept.embedder, kept.rules)
         model.save()

@@ -14,7 +14,7 @@ from core.retraining.output import claim_output, keep_from_base
 from core.retraining.thresholds import calibrate, near_copy_distance
 from core.retraining.watcher import Watcher
 from core.vision import Vision
-from models.manifest import DETECTOR, SHIPPED, ModelFolder
+from models.manifest import DETECTOR, SCOUT, SHIPPED, ModelFolder
 
 COMPARED = ("named_right", "named_wrong", "strangers_named", "closest_first")
 
@@ -50,7 +50,7 @@ def retrain_embedder(job: EmbedderJob, watcher: Watcher) -> Comparison:
         settings, export_error = fit_embedder(
             job, base, list(training.values()), background, checkpoint, watcher
         )
-        keep_from_base(base.path, job.out, DETECTOR)
+        keep_from_base(base.path, job.out, *{DETECTOR, SCOUT}.intersection(base.files))
         draft = Vision(
             ModelFolder.describe(job.out, base.manifest.detector, settings, PUBLISHED_RULES)
         )

@@ -18,8 +18,9 @@ from models.training.detector_network import DetectorNetwork
 from models.training.embedder_networks import Adapter, Projected
 from models.training.errors import TrainingError
 from models.training.fusing import fused
+from models.training.head_finder import HeadFinder
 
-FLOAT_TOLERANCE = 0.001
+FLOAT_TOLERANCE, HALF_TOLERANCE = 0.001, 0.01
 # An error of 0.25 between unit vectors is a cosine of 0.97.
 EIGHT_BIT_TOLERANCE = 0.25
 QUANTISED = ["MatMul", "Attention"]
@@ -27,7 +28,7 @@ QUANTISED = ["MatMul", "Attention"]
 Examples = Sequence[NDArray[Any]]
 
 
-def export_detector(network: DetectorNetwork, examples: Examples, file: Path) -> float:
+def export_detector(network: HeadFinder, examples: Examples, file: Path) -> float:
     """Like the other exports, returns the mean error relative to the length of torch's output."""
     _export(
         network,
@@ -38,6 +39,19 @@ def export_detector(network: DetectorNetwork, examples: Examples, file: Path) ->
         do_constant_folding=False,
     )
     return _check(network, file, examples, FLOAT_TOLERANCE)
+
+
+def export_scout(network: HeadFinder, examples: Examples, file: Path) -> float:
+    """Its filters are stored at 16 bits, which halves the file, and widened as they load."""
+    export_detector(network, examples, file)
+    model = onnx.load(file)
+    for weight in [weight for weight in model.graph.initializer if len(weight.dims) == 4]:
+        name, half = weight.name, onnx.numpy_helper.to_array(weight).astype(np.float16)
+        weight.CopyFrom(onnx.numpy_helper.from_array(half, f"{name}.half"))
+        widen = onnx.helper.make_node("Cast", [weight.name], [name], to=onnx.TensorProto.FLOAT)
+        model.graph.node.insert(0, widen)
+    onnx.save(model, file)
+    return _check(network, file, examples, HALF_TOLERANCE)
 
 
 def detector_from(file: Path) -> DetectorNetwork:

@@ -89,7 +89,7 @@ def _place(photo: Scene, tile: Box, random: np.random.Generator) -> Scene:
     if photo.heads:
         box = _one_of(photo.heads, random).box
         focus = np.array(box.centre)
-        if random.random() < 0.12:
+        if random.random() < 0.18:
             scale = min(scale, random.uniform(12, 36) / box.size)
         scale = min(scale, 1.1 * min(tile.width, tile.height) / box.size)
     tilt = math.radians(random.choice([12, 50, 180], p=[0.4, 0.38, 0.22]) * random.uniform(-1, 1))

@@ -31,7 +31,7 @@ async def test_a_photo_gets_the_same_vector_alone_and_beside_another(vision, mon
 
 
 @pytest.mark.parametrize(
-    ("megabytes", "cpus", "sessions"), [(2000, 2, 4), (512, 2, 2), (2000, 1, 2)]
+    ("megabytes", "cpus", "sessions"), [(2000, 2, 5), (512, 2, 3), (2000, 1, 3)]
 )
 def test_only_a_host_with_cpus_and_memory_to_spare_holds_the_weights_twice(
     vision, monkeypatch, megabytes, cpus, sessions

@@ -4,7 +4,7 @@ import pytest
 from PIL import Image, ImageOps
 
 from models.heads import Box, Species
-from tests.photos import chelsea_image, encoded, no_head, opened, person
+from tests.photos import chelsea_image, encoded, no_head, opened, person, side_by_side
 
 
 def main_cat(vision, image):
@@ -19,6 +19,26 @@ def test_species_are_told_apart(vision):
         for file in (encoded(chelsea_image()), person(), no_head())
     ]
     assert found == [[Species.CAT], [Species.HUMAN], []]
+
+
+@pytest.mark.parametrize(
+    ("photo", "needs_detector"),
+    [
+        (lambda: encoded(chelsea_image()), False),
+        (lambda: encoded(ImageOps.expand(chelsea_image(), 1500, "tan")), True),
+        (lambda: side_by_side(encoded(chelsea_image()), person()), True),
+        (person, True),
+        (no_head, True),
+    ],
+    ids=["a plain cat", "a distant cat", "a cat and a person", "a person", "no head"],
+)
+def test_the_scout_answers_alone_only_for_plain_cats(vision, monkeypatch, photo, needs_detector):
+    detector, looks = vision.detector._network, []
+    monkeypatch.setattr(
+        vision.detector, "_network", lambda pixels: looks.append(1) or detector(pixels)
+    )
+    vision.detector.glance(opened(photo()))
+    assert bool(looks) == needs_detector
 
 
 @pytest.mark.parametrize("degrees", [40, -40, 90, 180, 270])

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 from filelock import FileLock
 
-from models.manifest import DETECTOR, EMBEDDER, SHIPPED, ModelFolder
+from models.manifest import DETECTOR, EMBEDDER, SCOUT, SHIPPED, ModelFolder
 from tests.command import eventually, saved, whichcat
 from tests.photos import cat_files, chelsea, no_head, opened, shared
 
@@ -36,7 +36,7 @@ def animals(tmp_path_factory):
 
 def files_changed(folder):
     new, shipped = (ModelFolder.open(Path(path)).manifest.sha256 for path in (folder, SHIPPED))
-    return {name for name in (DETECTOR, EMBEDDER) if new[name] != shipped[name]}
+    return {name for name in (DETECTOR, SCOUT, EMBEDDER) if new.get(name) != shipped[name]}
 
 
 def who(photo):
@@ -71,7 +71,8 @@ def test_a_gallery_keeps_its_cats_under_a_newly_trained_embedder(animals, option
         assert after["name"] == "Chelsea"
 
 
-def test_a_detector_trained_on_a_label_studio_export_is_served(vision, monkeypatch):
+@pytest.fixture
+def _label_studio_export(vision):
     saved("export/classes.txt", b"Cat\n")
     for view in range(6):
         saved(f"export/images/{view}.jpg", chelsea(view))
@@ -79,13 +80,26 @@ def test_a_detector_trained_on_a_label_studio_export_is_served(vision, monkeypat
         box = vision.look(chelsea(view)).heads[0].box.scaled(1 / width, 1 / height)
         label = " ".join(map(str, (0, *box.centre, box.width, box.height)))
         saved(f"export/labels/{view}.txt", label.encode())
+
+
+@pytest.mark.usefixtures("_label_studio_export")
+def test_a_detector_trained_on_a_label_studio_export_is_served(monkeypatch):
     ran = whichcat("train", "detector", "export", "--out", "model", "--steps", 2, "--json")
     assert ran.lines[0]["new"] == {"cat_found": 1}
     assert "No dog or human is labelled" in ran.err
-    assert files_changed("model") == {DETECTOR}
+    assert files_changed("model") == {DETECTOR, SCOUT}
+    assert not Path("model", SCOUT).exists()
     monkeypatch.setenv("WHICHCAT_MODELS", "model")
     whichcat("register", "Chelsea", "export/images/0.jpg")
     assert who("export/images/1.jpg")["name"] == "Chelsea"
+
+
+@pytest.mark.usefixtures("_label_studio_export")
+def test_a_scout_that_has_learned_nothing_leaves_the_finding_to_the_detector():
+    ran = whichcat("train", "scout", "export", "--out", "model", "--steps", 2, "--json")
+    assert ran.lines[0]["new"] == {"cat_found": 1}
+    assert files_changed("model") == {SCOUT}
+    assert SCOUT in ModelFolder.open(Path("model")).files
 
 
 async def test_a_change_of_model_can_be_killed_halfway(spawn, tmp_path):
