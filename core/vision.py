@@ -24,6 +24,8 @@ DETAILED_HEAD = 120
 # Only a JPEG costs less to read at a smaller size, and little to read again.
 FIRST_JPEG_SIDE = 640
 SECOND_SIDE = 2000
+# Many photos have a fainter glimpse, and most such are no head.
+WORTH_READING_AGAIN = 0.3
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,7 +79,8 @@ class Vision:
     def look(self, file: bytes) -> Sight:
         photo = decode(file, FIRST_JPEG_SIDE if file.startswith(JPEG_START) else USUAL_SIDE)
         glanced = self.detector.glance(photo.pixels)
-        if _has_small_cat(glanced) or (not glanced and max(photo.pixels.size) < USUAL_SIDE):
+        likely = [head for head in glanced if head.confidence >= WORTH_READING_AGAIN]
+        if _has_small_cat(likely) or (not likely and max(photo.pixels.size) < USUAL_SIDE):
             photo, glanced = _sharper(file, photo, glanced)
         found = self.detector.settle(photo.pixels, glanced)
         if _has_small_cat(found):

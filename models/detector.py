@@ -10,7 +10,7 @@ from PIL import Image
 
 from models.heads import Box, Head, Species
 from models.manifest import DetectorSettings
-from models.resampling import resized
+from models.resampling import resampled, resized
 from models.runtime import Floats, Network
 
 STRIDE = 32
@@ -87,11 +87,14 @@ class Detector:
     def _close_up(self, photo: Image.Image, head: Head, least_confidence: float) -> Head | None:
         """A tiny or faint head has a rough box, or is no head. A close-up settles both."""
         x, y = head.box.centre
-        reach = CLOSE_UP_HEADS * head.box.size / 2
-        left, top = round(x - reach), round(y - reach)
-        close_up = photo.crop((left, top, round(x + reach), round(y + reach)))
+        span = math.ceil(CLOSE_UP_HEADS * head.box.size)
+        left, top = round(x - span / 2), round(y - span / 2)
+        # At the photo's own scale, a large head's close-up would be several times the photo.
+        side = min(span, CLOSE_UP_SIDE)
+        scale = span / side
+        close_up = resampled(photo, (side, side), np.array([[scale, 0, left], [0, scale, top]]))
         for found in _look(self._network, close_up, CLOSE_UP_SIDE, least_confidence):
-            box = found.box.moved(left, top).within(Box(0, 0, *photo.size))
+            box = found.box.scaled(scale, scale).moved(left, top).within(Box(0, 0, *photo.size))
             if _is_same_head(box, head.box):
                 return replace(found, box=box)
         return None
