@@ -1,4 +1,4 @@
-"""The public networks that training starts from. Run this module to download them ahead of time."""
+"""The public networks that training starts from. Running this downloads those that tests need."""
 
 from typing import Any
 
@@ -24,5 +24,5 @@ def backbone(name: str, *, pretrained: bool = True, **options: Any) -> Any:
 
 
 if __name__ == "__main__":
-    for name in (MOBILENET, SMALL_MOBILENET, DINO, RESNET):
+    for name in (MOBILENET, DINO, RESNET):
         backbone(name)

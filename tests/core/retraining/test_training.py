@@ -4,12 +4,14 @@ import shutil
 import sqlite3
 import sys
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 
 import pytest
 from filelock import FileLock
 
 from models.manifest import DETECTOR, EMBEDDER, SCOUT, SHIPPED, ModelFolder
+from models.training.backbones import backbone
 from tests.command import eventually, saved, whichcat
 from tests.photos import cat_files, chelsea, no_head, opened, shared
 
@@ -95,7 +97,9 @@ def test_a_detector_trained_on_a_label_studio_export_is_served(monkeypatch):
 
 
 @pytest.mark.usefixtures("_label_studio_export")
-def test_a_scout_that_has_learned_nothing_leaves_the_finding_to_the_detector():
+def test_a_scout_that_has_learned_nothing_leaves_the_finding_to_the_detector(monkeypatch):
+    untrained = partial(backbone, pretrained=False)
+    monkeypatch.setattr("models.training.scout_network.backbone", untrained)
     ran = whichcat("train", "scout", "export", "--out", "model", "--steps", 2, "--json")
     assert ran.lines[0]["new"] == {"cat_found": 1}
     assert files_changed("model") == {SCOUT}
