@@ -89,6 +89,8 @@ def decode(file: bytes, least_side: int = USUAL_SIDE) -> Photo:
         raise NotAPhotoError from error
     except DECODER_FAULTS as error:
         raise DamagedPhotoError from error
+    # A decoder may still use the image that it opened, and the copy carries no metadata along.
+    pixels = pixels.copy()
     pixels.info.clear()
     # A TIFF's header already gives the upright size.
     is_turned = orientation in range(5, 9) and image.format != "TIFF"
