@@ -45,6 +45,10 @@ class DamagedPhotoError(PhotoError):
     pass
 
 
+class DecoderFailedError(PhotoError):
+    pass
+
+
 class SideTooLongError(PhotoError):
     pass
 

@@ -1,28 +1,25 @@
 """From a file's bytes to upright sRGB pixels, and back to JPEG."""
 
 import io
-import struct
 from dataclasses import dataclass
 from functools import partial
 
-import pi_heif
-from PIL import Image, UnidentifiedImageError
+import pillow_heif
+from PIL import Image
+
+# Bound now, because Ultralytics replaces it with one that loads another HEIF library.
+from PIL.Image import open as open_image
 from PIL.JpegImagePlugin import JpegImageFile
 
 from core import limits
 from core.decoding import memory
 from core.decoding.colours import in_srgb
+from core.decoding.faults import as_photo_errors
 from core.decoding.heif import plan_avif, plan_heic
 from core.decoding.jpeg import plan_jpeg
 from core.decoding.reading import PILLOW_BYTES_A_PIXEL, Reading, with_pillow
 from core.decoding.streaming import can_stream, plan_streaming
-from core.errors import (
-    DamagedPhotoError,
-    FileTooLargeError,
-    NotAPhotoError,
-    SideTooLongError,
-    TooManyPixelsError,
-)
+from core.errors import FileTooLargeError, SideTooLongError, TooManyPixelsError
 from models.heads import Box
 
 # AVIF comes before HEIF, whose reader would accept some AVIF files and then fail on them.
@@ -41,19 +38,8 @@ TURNS: dict[object, Image.Transpose] = {
     7: Image.Transpose.TRANSVERSE,
     8: Image.Transpose.ROTATE_90,
 }
-# Pillow's decoders share no error class.
-DECODER_FAULTS = (
-    OSError,
-    ValueError,
-    SyntaxError,
-    EOFError,
-    RuntimeError,
-    TypeError,
-    LookupError,
-    struct.error,
-)
 
-pi_heif.register_heif_opener(thumbnails=False, depth_images=False, aux_images=False)
+pillow_heif.register_heif_opener(thumbnails=False, depth_images=False, aux_images=False)
 # Pillow's own limit would refuse the large JPEGs that are allowed here.
 Image.MAX_IMAGE_PIXELS = None
 
@@ -61,7 +47,8 @@ Image.MAX_IMAGE_PIXELS = None
 @dataclass(frozen=True, slots=True)
 class Photo:
     pixels: Image.Image
-    """Upright, and often smaller than the original."""
+    """Upright, and often smaller than the original. It may be the decoder's own image, with the
+    file's metadata in `info`: change only a copy, and save it only with `to_jpeg`."""
     original_size: tuple[int, int]
 
     def in_original(self, box: Box) -> Box:
@@ -76,8 +63,8 @@ def decode(file: bytes, least_side: int = USUAL_SIDE) -> Photo:
     """
     if len(file) > limits.PHOTO_BYTES:
         raise FileTooLargeError(limits.PHOTO_BYTES)
-    try:
-        image = Image.open(io.BytesIO(file), formats=FORMATS)
+    with as_photo_errors():
+        image = open_image(io.BytesIO(file), formats=FORMATS)
         width, height = image.size
         reading = _plan(image, file, least_side)
         _admit(width, height, reading)
@@ -85,13 +72,9 @@ def decode(file: bytes, least_side: int = USUAL_SIDE) -> Photo:
         pixels = in_srgb(small, profile)
         if orientation in TURNS:
             pixels = pixels.transpose(TURNS[orientation])
-    except UnidentifiedImageError as error:
-        raise NotAPhotoError from error
-    except DECODER_FAULTS as error:
-        raise DamagedPhotoError from error
-    # A decoder may still use the image that it opened, and the copy carries no metadata along.
-    pixels = pixels.copy()
-    pixels.info.clear()
+        # The other decoders keep buffers in the image that they opened, and run at each use of it.
+        if pixels is image and not isinstance(image, JpegImageFile):
+            pixels = pixels.copy()
     # A TIFF's header already gives the upright size.
     is_turned = orientation in range(5, 9) and image.format != "TIFF"
     return Photo(pixels, (height, width) if is_turned else (width, height))
@@ -124,7 +107,7 @@ def _admit(width: int, height: int, reading: Reading) -> None:
 
 
 def to_jpeg(image: Image.Image, quality: int = 92) -> bytes:
-    """The file holds pixels alone: no Exif, and no comment."""
+    """The file holds pixels alone: no Exif, XMP, profile or comment."""
     file = io.BytesIO()
-    image.save(file, "JPEG", quality=quality, comment=b"")
+    image.save(file, "JPEG", quality=quality, exif=b"", xmp=b"", icc_profile=None, comment=b"")
     return file.getvalue()

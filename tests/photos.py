@@ -39,7 +39,6 @@ def dog():
 def encoded(image, kind="JPEG", **options):
     file = io.BytesIO()
     if kind == "HEIF":
-        # Its Pillow plugin would replace the product's decoder.
         pillow_heif.from_pillow(image).save(file, enc_params={"preset": "ultrafast"}, **options)
     else:
         image.save(file, kind, **options)

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-import pi_heif
+import pillow_heif
 from PIL import Image
 
 from core.decoding.reading import (
@@ -43,7 +43,7 @@ def plan_avif(image: Image.Image, file: bytes, least_side: int) -> Reading:
 
 def _read_heic(file: bytes, factor: int) -> Pixels:
     """Pillow would make a copy that is larger than the decoder's own."""
-    heif = pi_heif.open_heif(file, remove_stride=False)
+    heif = pillow_heif.open_heif(file, remove_stride=False)
     decoded, stride = heif.data, heif.stride
 
     def strip_at(top: int, rows: int) -> Image.Image:

@@ -4,6 +4,7 @@ import time
 from collections.abc import Sequence
 
 from core import limits
+from core.decoding.faults import as_photo_errors
 from core.doubts import RegisteredAs
 from core.embeddings import Embeddings
 from core.errors import CatFullError, DamagedPhotoError, PhotoError
@@ -64,7 +65,10 @@ def _as_portrait(file: bytes) -> bytes:
     if width != height or width > LARGEST_SIDE or len(file) > LARGEST_PORTRAIT_BYTES:
         raise DamagedPhotoError
     if file.startswith(JPEG_START):
-        image = from_jpeg(file)
+        # `decode` forgives a file that is cut short, but what reads a stored portrait does not.
+        with as_photo_errors():
+            image = from_jpeg(file)
+            image.load()
         if image.mode == "RGB" and image.info.keys() <= PLAIN_JPEG_FIELDS:
             return file
     return to_jpeg(photo.pixels)

@@ -1,14 +1,21 @@
 import struct
+import subprocess
+import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
 from hypothesis import given, strategies
-from PIL import Image
+from PIL import Image, ImageFile
 
+from core import photos
 from core.decoding import memory, reading
+from core.drawing import boxed
 from core.errors import PhotoError, SideTooLongError, TooManyPixelsError
 from core.photos import decode, to_jpeg
-from tests.photos import chelsea_image, chelsea_in_every_way, encoded, opened, shared
+from core.vote import Verdict
+from models.heads import Box
+from tests.photos import camera_exif, chelsea_image, chelsea_in_every_way, encoded, opened, shared
 
 KINDS = ("JPEG", "PNG", "WEBP", "TIFF", "AVIF", "HEIF")
 
@@ -82,6 +89,42 @@ def test_what_is_stored_or_sent_has_no_exif():
     file = shared("data/formats/DSCN0010.jpg").read_bytes()
     assert opened(file).getexif()
     assert not opened(to_jpeg(decode(file).pixels)).getexif()
+
+
+@pytest.mark.parametrize("kind", [*KINDS, "GIF"])
+def test_no_metadata_reaches_a_saved_picture(kind, least_side):
+    secrets = {"exif": camera_exif().tobytes(), "xmp": b"<Secret/>", "comment": b"Secret"}
+    file = encoded(chelsea_image(), kind, icc_profile=b"Secret", **secrets)
+    assert b"Secret" in file
+    pixels = decode(file, least_side).pixels
+    for picture in (to_jpeg(pixels), boxed(pixels, [])):
+        assert [segment for segment, _ in opened(picture).applist] == ["APP0"]
+        assert b"Secret" not in picture
+
+
+@pytest.mark.parametrize("kind", [*KINDS, "GIF", "BMP"])
+def test_the_image_that_a_decoder_opened_is_left_as_it_was(kind, monkeypatch):
+    file = encoded(chelsea_image(), kind)
+    used, untouched = opened(file), opened(file)
+    monkeypatch.setattr(photos, "open_image", lambda *_, **__: used)
+    pixels = decode(file).pixels
+    boxed(pixels, [(Box(9, 9, 99, 99), Verdict.MATCH)])
+    assert used.tobytes() == untouched.tobytes()
+    assert used.info == untouched.info
+    # The commonest kind is spared a copy, and no other decoder runs again.
+    assert isinstance(pixels, ImageFile.ImageFile) == (pixels is used) == (kind == "JPEG")
+
+
+def test_trainings_libraries_do_not_change_how_a_file_is_opened():
+    code = """
+import core.retraining.detector, sys, ultralytics
+from core.photos import decode
+sys.modules["pi_heif"] = None
+decode(b"no photo")
+"""
+    checkout = Path(__file__).parents[2]
+    ran = subprocess.run([sys.executable, "-c", code], cwd=checkout, capture_output=True, text=True)
+    assert ran.stderr.endswith("NotAPhotoError\n")
 
 
 @pytest.mark.parametrize(

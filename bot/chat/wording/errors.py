@@ -46,6 +46,7 @@ _FIXED_EXPLANATIONS: dict[type[Exception], str] = {
     ),
     errors.NotAPhotoError: "That file is not a photo. Send a JPEG, PNG, WebP or HEIC picture.",
     errors.DamagedPhotoError: "That photo is damaged or cut short. Try another copy.",
+    errors.DecoderFailedError: "I couldn't read that photo. Try a copy in another format.",
     errors.SideTooLongError: (
         f"That photo is over the limit of {limits.PHOTO_SIDE:,} pixels on one side. Crop it."
     ),
