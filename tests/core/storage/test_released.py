@@ -1,5 +1,6 @@
 """What each release wrote, opened by today's code."""
 
+import re
 import shutil
 import sqlite3
 import time
@@ -48,6 +49,12 @@ def _installed(release, database_url):
         database = (release / "whichcat.sqlite3").read_bytes()
         backup = saved("backup.zip", zipped({"whichcat-backup.sqlite3": database}))
     assert whichcat("import", "--all", backup).status == 0
+
+
+def test_every_earlier_release_has_a_folder():
+    changelog = (RELEASED.parents[1] / "CHANGELOG.md").read_text()
+    _, *earlier = re.findall(r"^## (\S+)", changelog, re.MULTILINE)
+    assert set(earlier) <= {folder.name for folder in RELEASED.glob("*/")}
 
 
 @pytest.mark.usefixtures("_installed")
