@@ -1,6 +1,7 @@
 FROM python:3.11-slim AS build
-COPY . /source
-RUN python -m venv /opt/whichcat && /opt/whichcat/bin/pip install --no-cache-dir "/source[postgres]"
+WORKDIR /source
+COPY . .
+RUN python -m venv /opt/whichcat && /opt/whichcat/bin/pip install --no-cache-dir -r requirements.txt
 
 FROM python:3.11-slim
 RUN useradd --uid 10001 --home-dir /data --create-home whichcat

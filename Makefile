@@ -1,14 +1,29 @@
 PYTHON ?= python3
 BIN := .venv/bin
 DATA ?= ../shared/data
+UPGRADE ?= --upgrade
+INSTALL := $(BIN)/pip install --quiet --constraint constraints.txt
+NEWEST := $(CURDIR)/build/newest
 
-.PHONY: run test lint postgres weights bench
+.PHONY: run test test-newest lint lock supported postgres weights bench
 
 run: .venv/serving
 	@exec $(BIN)/whichcat serve
 
 test: lint postgres .venv/browser .venv/backbones
 	$(BIN)/pytest
+
+# What a host gets without the lock: the wheel, and the newest libraries that it allows.
+test-newest: .venv/developing
+	$(BIN)/python -m venv --clear "$(NEWEST)"
+	$(BIN)/hatchling build --target wheel --directory "$(NEWEST)"
+	"$(NEWEST)/bin/pip" install --quiet "$$(ls "$(NEWEST)"/*.whl)[postgres]"
+	INSTALLED_WHICHCAT="$(NEWEST)/bin/whichcat" $(BIN)/pytest tests/test_install.py
+
+lock: | $(BIN)/pip
+	$(BIN)/pip install --quiet uv
+	$(BIN)/uv pip compile pyproject.toml --quiet --universal --python-version 3.11 --all-extras \
+		$(UPGRADE) --no-annotate --custom-compile-command "make lock" --output-file constraints.txt
 
 lint: .venv/developing
 	$(BIN)/ruff check .
@@ -32,15 +47,19 @@ postgres: .venv/developing
 			-c conda-forge postgresql \
 		|| { echo "The tests need Postgres 15 or later: sudo apt install postgresql"; false; }
 
-$(BIN)/pip:
+# An existing .venv keeps the Python that made it.
+supported:
+	@$(or $(wildcard $(BIN)/python),$(PYTHON)) deploy/supported.py
+
+$(BIN)/pip: | supported
 	$(PYTHON) -m venv .venv
 
-.venv/serving: pyproject.toml | $(BIN)/pip
-	$(BIN)/pip install --quiet --editable ".[postgres]"
+.venv/serving: pyproject.toml constraints.txt | $(BIN)/pip
+	$(INSTALL) --editable ".[postgres]"
 	touch $@
 
-.venv/developing: pyproject.toml | $(BIN)/pip
-	$(BIN)/pip install --quiet --editable ".[postgres,train,dev]"
+.venv/developing: pyproject.toml constraints.txt | $(BIN)/pip
+	$(INSTALL) --editable ".[postgres,train,dev]"
 	touch $@ .venv/serving
 
 .venv/browser: | .venv/developing

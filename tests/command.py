@@ -66,11 +66,11 @@ class Process:
 async def spawn(tmp_path_factory):
     started = []
 
-    async def start(*arguments, **environment):
+    async def start(*arguments, program=(sys.executable, "-m", "bot.cli"), **environment):
         log = tmp_path_factory.mktemp("log") / "output"
         with log.open("w") as file:
             process = await asyncio.create_subprocess_exec(
-                *(sys.executable, "-m", "bot.cli", *map(str, arguments)),
+                *(*program, *map(str, arguments)),
                 env=os.environ | environment,
                 stdout=file,
                 stderr=file,
