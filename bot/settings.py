@@ -16,10 +16,8 @@ from pydantic import (
 )
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
+from core.databases import Backend, SqliteFile, backend_at
 from core.errors import SetupError
-from core.storage.backend import Backend
-from core.storage.sqlite import SqliteFile
-from core.storage.urls import backend_at
 from models.manifest import SHIPPED
 
 

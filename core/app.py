@@ -1,4 +1,4 @@
-"""Puts the product's parts together, for any front door."""
+"""Puts the product's parts together, for any front end."""
 
 import time
 from collections.abc import AsyncIterator
@@ -7,10 +7,11 @@ from dataclasses import dataclass
 
 from core import limits
 from core.catalogues import Catalogues
+from core.conversations import Conversations
 from core.corrections import Corrections
 from core.embeddings import Embeddings
+from core.galleries import Galleries
 from core.history import History
-from core.keeping import Keeper
 from core.lookalikes import Lookalikes, set_up_lookalikes
 from core.naming import Naming
 from core.progress import Track, unwatched
@@ -20,6 +21,7 @@ from core.storage import erasing
 from core.storage.backend import Backend
 from core.storage.database import Database, open_database
 from core.storage.pictures import Space
+from core.transfer.backup import Backups
 from core.transfer.exporting import Exporter
 from core.transfer.importing import Importer
 from core.vision import Vision
@@ -29,6 +31,7 @@ from core.worker import Worker
 @dataclass(frozen=True, slots=True)
 class App:
     database: Database
+    """For the queue, which commits a message together with what it changes."""
     worker: Worker
     vision: Vision
     naming: Naming
@@ -37,10 +40,12 @@ class App:
     catalogues: Catalogues
     corrections: Corrections
     sightings: Sightings
-    keeper: Keeper
+    galleries: Galleries
     history: History
+    conversations: Conversations
     importer: Importer
     exporter: Exporter
+    backups: Backups
 
     async def delete_expired(self) -> None:
         now, day = time.time(), limits.SECONDS_A_DAY
@@ -61,6 +66,7 @@ async def open_app(
             naming = Naming(vision, embeddings)
             registry = Registry(vision, naming, embeddings)
             lookalikes, catalogues = set_up_lookalikes(vision, naming, embeddings)
+            importer = Importer(registry, embeddings)
             yield App(
                 database,
                 worker,
@@ -71,8 +77,10 @@ async def open_app(
                 catalogues,
                 Corrections(vision, naming, embeddings),
                 Sightings(vision, embeddings),
-                Keeper(database),
+                Galleries(database),
                 History(database),
-                Importer(registry, embeddings),
+                Conversations(database),
+                importer,
                 Exporter(database),
+                Backups(database, importer, track),
             )

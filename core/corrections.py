@@ -7,14 +7,14 @@ import numpy as np
 
 from core import limits
 from core.embeddings import Embeddings
+from core.entities import Cat, Change, Kind
 from core.errors import ArchivedError, CatFullError, ClaimedError, GoneError
 from core.names import clean_name
 from core.naming import Naming
 from core.permissions import Actor
 from core.storage import galleries
-from core.storage.changes import Change, Kind
 from core.storage.edit import Edit, editing
-from core.storage.galleries import Cat, StoredHead
+from core.storage.galleries import StoredHead
 from core.storage.pictures import load_vectors
 from core.vision import Vision
 from models.runtime import Floats

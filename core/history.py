@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from core.entities import Change, Kind, PastChange
 from core.errors import (
     AlreadyUndoneError,
     GoneError,
@@ -11,7 +12,6 @@ from core.errors import (
 )
 from core.permissions import Actor
 from core.storage import changes
-from core.storage.changes import Change, Kind, PastChange
 from core.storage.database import Database
 from core.storage.edit import Edit, editing
 

@@ -38,7 +38,7 @@ class Actor:
         """Whether other people's cats and changes are open to this person."""
         return self.is_admin or settings.editors is Editors.EVERYONE
 
-    def require_keeper(self, settings: GallerySettings, name: str, registrant: str | None) -> None:
+    def require_control(self, settings: GallerySettings, name: str, registrant: str | None) -> None:
         if not self.oversees(settings) and self.sender != registrant:
             raise NotYourCatError(name)
 

@@ -7,6 +7,7 @@ from core import copies, limits
 from core.corrections import cat_to_add_to
 from core.doubts import Doubt, Judge, Judgement, NewHead, RegisteredAs, SeveralCats
 from core.embeddings import Embeddings
+from core.entities import Cat, Change, Kind
 from core.errors import (
     ArchivedError,
     CatFullError,
@@ -22,9 +23,8 @@ from core.naming import Naming
 from core.permissions import HOST, Actor
 from core.photos import to_jpeg
 from core.storage import galleries
-from core.storage.changes import Change, Kind
 from core.storage.edit import Edit, editing
-from core.storage.galleries import Cat, StoredHead
+from core.storage.galleries import StoredHead
 from core.storage.settings import settings_of
 from core.vision import Vision
 from core.vote import Roster
@@ -115,11 +115,6 @@ class Registry:
         if cat and cat.is_archived:
             raise ArchivedError(cat.name)
         return cat
-
-    async def cats(self, gallery: str) -> list[Cat]:
-        """Without the archived."""
-        async with self._database.reading() as connection:
-            return await galleries.list_cats(connection, gallery, galleries.IS_PRESENT)
 
     async def _register(
         self, change: Change, request: Request, photos: Iterable[PhotoSource]

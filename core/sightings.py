@@ -8,12 +8,13 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 from core import copies
 from core.anchors import ANCHORS
 from core.embeddings import Embeddings
+from core.entities import Cat, LastSeen
 from core.naming import Answer, CatHead, Face
 from core.photos import to_jpeg
 from core.storage import galleries, sightings
 from core.storage.backend import Effort
-from core.storage.galleries import Cat, StoredHead
-from core.storage.sightings import LastSeen, Sighting
+from core.storage.galleries import StoredHead
+from core.storage.sightings import Sighting
 from core.strangers import Strangers
 from core.vision import Vision
 from core.vote import Candidate, Decision, Verdict

@@ -45,7 +45,7 @@ def _isolated(database_url, tmp_path, tmp_path_factory, monkeypatch):
     monkeypatch.setenv("DATABASE_URL", database_url)
     from_subprocesses = tmp_path_factory.mktemp("guard") / "violations"
     monkeypatch.setenv("TEST_VIOLATIONS", str(from_subprocesses))
-    monkeypatch.setenv("PYTHONPATH", str(Path(__file__).parent / "subprocess_site"))
+    monkeypatch.setenv("PYTHONPATH", str(Path(__file__).parent / "subprocess_site"), os.pathsep)
     yield
     found = violations + (
         from_subprocesses.read_text().split() if from_subprocesses.exists() else []

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from benchmarks.reliability.stage import Stage
 from bot.chat.wording.notices import GIVEN_UP, INTERRUPTED
-from core.keeping import Keeper
+from core.galleries import Galleries
 from core.storage import changes
 from core.storage.database import Database, open_database
 from core.storage.urls import backend_at
@@ -45,7 +45,7 @@ class Household:
         answers = {message: stage.answers[message] for message in self.expected}
         assert all(answer.chat == self.chat for each in answers.values() for answer in each)
         gallery = f"telegram:{self.chat}"
-        cats = [(cat.name, cat.photos) for cat in await Keeper(database).all_cats(gallery)]
+        cats = [(cat.name, cat.photos) for cat in await Galleries(database).all_cats(gallery)]
         async with database.reading() as connection:
             journal = [change.kind for change in await changes.standing(connection, gallery)]
         texts = [[answer.text for answer in each] for each in answers.values()]

@@ -12,8 +12,8 @@ from benchmarks.scaling.seeding import PHOTOS_OF_CAT, app_at, photo, seed
 from bot.cli.commands import backups, catalogues, transfer
 from bot.cli.report import Report
 from core.app import App
+from core.entities import Change, Kind
 from core.permissions import HOST
-from core.storage.changes import Change, Kind
 from core.storage.edit import editing
 from core.storage.galleries import find_heads
 from tests.photos import chelsea
@@ -41,12 +41,12 @@ async def make_zips(app: App, folder: Path, size: int) -> None:
     await make_gallery(app, folder, size)
     await transfer.export(app, Report(True), "local", folder / "one.zip")
     await backups.save(app, Report(True), folder / "all.zip")
-    await app.keeper.erase_gallery("local", HOST)
+    await app.galleries.erase_gallery("local", HOST)
 
 
 async def make_import_to_undo(app: App, _folder: Path, size: int) -> None:
     await seed(app, ["local"], size)
-    photos = {cat: await app.keeper.heads(cat) for cat in await app.keeper.all_cats("local")}
+    photos = {cat: await app.galleries.heads(cat) for cat in await app.galleries.all_cats("local")}
     async with editing(app.database, Change("local", HOST, Kind.FORGET)) as edit:
         for cat in photos:
             await edit.forget(cat)

@@ -1,4 +1,4 @@
-"""What buttons do. Actions wait in the database, so their fields are a storage format."""
+"""What buttons and open questions do. They wait in the database, so these are storage formats."""
 
 from typing import Annotated, Literal
 
@@ -135,6 +135,15 @@ Action = Annotated[
 ]
 ShowFace.model_rebuild()
 STORED_ACTION: TypeAdapter[Action] = TypeAdapter(Action)
+
+
+class Question(BaseModel):
+    """A command or a button that waits for photos or for text."""
+
+    command: str | None
+    argument: str
+    button: int | None
+    wants_text: bool
 
 
 def form_for(action: Action) -> Form | None:

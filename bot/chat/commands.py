@@ -8,9 +8,9 @@ from typing import Literal
 from bot.chat.exchange import Exchange
 from bot.chat.handlers import (
     cats,
+    editing,
     greeting,
     history,
-    keeping,
     lookalike,
     privacy,
     register,
@@ -114,23 +114,23 @@ COMMANDS = {
         Command(
             "rename",
             "Give a cat a new name",
-            keeping.rename,
+            editing.rename,
             (NAME, Word("new_name", "Its new name")),
         ),
         Command(
             "merge",
             "Join two names that are one cat; the second stays",
-            keeping.merge,
+            editing.merge,
             (NAME, Word("other", "The name that stays", completes="cats")),
         ),
-        Command("archive", "Set aside a cat that has left", keeping.archive, (NAME,)),
+        Command("archive", "Set aside a cat that has left", editing.archive, (NAME,)),
         Command(
             "restore",
             "Bring back an archived cat",
-            keeping.restore,
+            editing.restore,
             (Word("name", "The cat's name", False, completes="archived"),),
         ),
-        Command("forget", "Drop a cat and its photos", keeping.forget, (NAME,)),
+        Command("forget", "Drop a cat and its photos", editing.forget, (NAME,)),
         Command("undo", "Undo the last change", history.undo),
         Command("history", "List recent changes, to undo any of them", history.history),
         Command(

@@ -2,9 +2,6 @@
 
 import time
 
-from sqlalchemy.ext.asyncio import AsyncConnection
-
-from bot.chat import questions
 from bot.chat.allowance import PhotoAllowance
 from bot.chat.commands import COMMANDS
 from bot.chat.exchange import Exchange
@@ -15,21 +12,6 @@ from bot.chat.wording.errors import explain
 from bot.chat.wording.notices import NO_UPLOADS
 from core.app import App
 from core.errors import StorageError, WhichcatError
-from core.storage import chats
-
-
-async def understand(connection: AsyncConnection, message: Message, arrived_at: float) -> Message:
-    """Notes what has become of the chat, and gives an answer its question."""
-    if message.event is Event.LEFT:
-        await chats.mark_left(connection, message.gallery)
-        return message
-    if message.moved_from:
-        await chats.move_gallery(connection, message.moved_from, message.gallery)
-    gallery = await chats.current_key(connection, message.gallery)
-    # Any sign of life counts: the bot may have been added again while it was down.
-    await chats.mark_present(connection, gallery)
-    message = message.model_copy(update={"gallery": gallery})
-    return await questions.as_answer(connection, message, arrived_at)
 
 
 class Conversation:
@@ -55,7 +37,7 @@ class Conversation:
     async def _is_welcome(self, message: Message) -> bool:
         if message.is_for_bot or not message.photos:
             return True
-        return (await self._app.keeper.settings(message.gallery)).answers_unasked
+        return (await self._app.galleries.settings(message.gallery)).answers_unasked
 
     async def _route(self, exchange: Exchange) -> None:
         message = exchange.message

@@ -5,8 +5,7 @@ from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from functools import partial
 
-from bot.chat import questions
-from bot.chat.actions import STORED_ACTION, Action, Undo, form_for
+from bot.chat.actions import STORED_ACTION, Action, Question, Undo, form_for
 from bot.chat.messages import (
     Attachment,
     Button,
@@ -16,15 +15,12 @@ from bot.chat.messages import (
     Reply,
     UploadRefusedError,
 )
-from bot.chat.questions import Question
 from bot.chat.wording.notices import NO_UPLOADS
 from core import limits
 from core.app import App
 from core.errors import FileTooLargeError
 from core.files import PhotoSource
 from core.permissions import Actor
-from core.storage import conversations
-from core.storage.backend import Effort
 
 Offer = tuple[str, Action]
 
@@ -58,7 +54,7 @@ class Exchange:
     async def contributor(self) -> Actor:
         """The actor, who must be allowed to add to this gallery."""
         actor = await self.actor()
-        actor.require_contributor(await self.app.keeper.settings(self.gallery))
+        actor.require_contributor(await self.app.galleries.settings(self.gallery))
         return actor
 
     async def reply(
@@ -84,16 +80,14 @@ class Exchange:
         await self._ask(text, wants_text=True)
 
     async def pressed(self, button: int) -> Action:
-        async with self.app.database.reading() as connection:
-            stored = await conversations.button_action(connection, self.gallery, button)
+        stored = await self.app.conversations.button_action(self.gallery, button)
         return STORED_ACTION.validate_python(stored)
 
     async def buttons(self, offers: Sequence[Offer]) -> tuple[Button, ...]:
         if not offers:
             return ()
         actions = [action.model_dump() for _, action in offers]
-        async with self.app.database.writing(Effort.BRIEF) as connection:
-            ids = await conversations.add_buttons(connection, self.gallery, actions)
+        ids = await self.app.conversations.add_buttons(self.gallery, actions)
         return tuple(
             Button(button, label, form_for(action))
             for button, (label, action) in zip(ids, offers, strict=True)
@@ -114,8 +108,9 @@ class Exchange:
             button=None if message.command else message.button,
             wants_text=wants_text,
         )
-        async with self.app.database.writing() as connection:
-            await questions.remember(connection, message, prompt, question)
+        await self.app.conversations.ask(
+            self.gallery, message.place, message.sender, prompt, question.model_dump()
+        )
 
     async def _download(self, attachment: Attachment) -> bytes:
         if attachment.size > limits.PHOTO_BYTES:

@@ -9,11 +9,11 @@ from pathlib import Path
 from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 
+from bot import shapes
 from bot.chat.wording.errors import explain
 from core.errors import WhichcatError
 from core.progress import Item
 
-DECIMALS = 4
 NO_FACE = "No face found."
 CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]")
 
@@ -46,9 +46,9 @@ class Report:
     def result(self, fields: dict[str, object], text: str) -> None:
         print(json.dumps(fields) if self._as_json else text, flush=True)
 
-    def failure(self, photo: str | Path, error: WhichcatError) -> None:
+    def failure(self, path: str | Path, error: WhichcatError, key: str = "photo") -> None:
         self.has_failed = True
-        self.result({"photo": str(photo), "error": explain(error)}, about(photo, explain(error)))
+        self.result({key: str(path), **shapes.error(error)}, about(path, explain(error)))
 
     def skip(self, photo: Path, error: WhichcatError) -> None:
         self.remark(about(photo, f"Skipped. {explain(error)}"))

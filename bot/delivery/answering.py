@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from bot.chat.conversation import Conversation, understand
+from bot.chat.conversation import Conversation
 from bot.chat.exchange import Exchange
 from bot.chat.messages import Channel, ChannelClosedError, Message, Reply, TooLateError
 from bot.chat.wording.changes import already_done
@@ -17,13 +17,14 @@ from bot.chat.wording.errors import explain
 from bot.chat.wording.notices import ALREADY_ERASED, GIVEN_UP, WITHDRAWN
 from bot.delivery import albums
 from bot.delivery.turns import Turn, Turns
+from bot.delivery.understanding import understand
 from bot.monitoring.metrics import Metrics, Outcome
 from core import limits
 from core.app import App
+from core.entities import Kind
 from core.errors import DatabaseUnavailableError, StorageError
 from core.storage import changes, inbox
 from core.storage.backend import Effort
-from core.storage.changes import Kind
 from core.storage.inbox import Lane, Stored
 from core.storage.receipts import Receipt, WithdrawnError, writing_for
 

@@ -9,10 +9,11 @@ from typing import Protocol
 from pydantic import HttpUrl, ValidationError
 
 from core import limits
+from core.entities import Details
 from core.files import PhotoSource
 from core.names import name_key, printable
 from core.progress import Track
-from core.storage.catalogues import Details, Origin
+from core.storage.catalogues import Origin
 from models.heads import Species
 
 NO_NAME = "No name"

@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Hashable, Sequence
 
+from core.entities import Pet
 from core.lookalikes.finder import Lookalike
-from core.storage.catalogues import Pet
 
 MOST_PHOTOS_OF_A_PET = 10
 

@@ -1,6 +1,6 @@
 """From a photo to each face's look-alikes. Nothing about the photo is stored."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
 
@@ -8,12 +8,13 @@ from PIL import Image
 
 from core.catalogues import Catalogues
 from core.embeddings import Embeddings
-from core.errors import NoHeadError
+from core.entities import Pet
+from core.errors import GoneError, NoHeadError
 from core.gallery_cache import GalleryCache
+from core.lookalikes.cards import Entry
 from core.lookalikes.index import Hit
 from core.lookalikes.shelves import PETS, CatalogueShelf, GalleryShelf, Query, Shelf
 from core.naming import Naming
-from core.storage.catalogues import Pet
 from core.storage.galleries import get_head
 from core.storage.pictures import Space, load_jpegs
 from core.vision import Vision
@@ -78,6 +79,17 @@ class Lookalikes:
         """Those that this gallery may still see, in the order given."""
         found = await self._described(await self._shelves(gallery), pictures)
         return [found[picture] for picture in pictures if picture in found]
+
+    async def card(
+        self, pets: Sequence[Pet], draw: Callable[[Sequence[Entry]], bytes], first_number: int
+    ) -> bytes:
+        async with self._database.reading() as connection:
+            jpegs = await load_jpegs(connection, [pet.picture_id for pet in pets])
+        if not pets or any(pet.picture_id not in jpegs for pet in pets):
+            raise GoneError
+        numbered = enumerate(pets, first_number)
+        entries = [Entry(number, pet, jpegs[pet.picture_id]) for number, pet in numbered]
+        return await self._worker.run(draw, entries)
 
     def _faces(self, file: bytes, wants_all: bool) -> tuple[list[Face], int]:
         sight = self._vision.look(file)

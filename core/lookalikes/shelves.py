@@ -9,10 +9,10 @@ import numpy as np
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from core.embeddings import Embeddings
+from core.entities import Details, Pet
 from core.gallery_cache import CatVectors
 from core.lookalikes.index import Hit, PetIndex
 from core.storage import catalogues
-from core.storage.catalogues import Details, Pet
 from core.storage.pictures import as_vector
 from models.heads import Species
 from models.runtime import Floats

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from sqlalchemy import Row, bindparam, delete, func, insert, select, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
+from core.entities import Details, Pet
 from core.errors import SetupError
 from core.storage.catalogue_tables import catalogues, pets
 from core.storage.columns import among
@@ -32,28 +33,6 @@ class Catalogue:
     pets: int
     updated_at: float | None
     """None until its first run has finished."""
-
-
-@dataclass(frozen=True, slots=True)
-class Details:
-    name: str
-    breed: str | None = None
-    shelter: str | None = None
-    link: str | None = None
-
-    @property
-    def remarks(self) -> list[str]:
-        """What is known beside the name and the link, and does not repeat the name."""
-        return [text for text in (self.breed, self.shelter) if text and text not in self.name]
-
-
-@dataclass(frozen=True, slots=True)
-class Pet:
-    id: str
-    species: Species
-    picture_id: int
-    details: Details
-    credit: str | None = None
 
 
 @dataclass(frozen=True, slots=True)

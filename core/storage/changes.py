@@ -3,57 +3,16 @@
 import time
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
-from enum import StrEnum
 from typing import Any
 
 from sqlalchemy import ColumnElement, insert, select, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from core import limits
-from core.permissions import Actor
+from core.entities import Change, Kind, PastChange
 from core.storage.galleries import in_gallery
 from core.storage.receipts import note_change
 from core.storage.tables import change_steps, changes
-
-
-class Kind(StrEnum):
-    """The values are stored."""
-
-    ADD = "add"
-    MOVE = "move"
-    REMOVE = "remove"
-    DENY = "deny"
-    RENAME = "rename"
-    MERGE = "merge"
-    FORGET = "forget"
-    ARCHIVE = "archive"
-    RESTORE = "restore"
-    IMPORT = "import"
-    SETTINGS = "settings"
-
-
-@dataclass(slots=True)
-class Change:
-    """What a person asked for, which one undo reverses. It may take several transactions."""
-
-    gallery: str
-    actor: Actor
-    kind: Kind
-    names: Sequence[str] = ()
-    is_reversal: bool = False
-    id: int | None = None
-    """Set once something has changed."""
-
-
-@dataclass(frozen=True, slots=True)
-class PastChange:
-    id: int
-    sender: str | None
-    kind: Kind
-    names: list[str]
-    is_reversal: bool
-    is_undone: bool
-    made_at: float
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,11 +1,11 @@
 """Copies every row of one database into an empty one, of either kind."""
 
 import time
-from dataclasses import dataclass
 
 from sqlalchemy import Table, func, insert, select, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
+from core.entities import Totals
 from core.progress import Track
 from core.storage.backend import Backend
 from core.storage.catalogue_tables import catalogues
@@ -16,14 +16,6 @@ from core.storage.inbox_tables import inbox
 from core.storage.tables import cats, galleries, heads
 
 ROWS_AT_ONCE = 200
-
-
-@dataclass(frozen=True, slots=True)
-class Totals:
-    galleries: int
-    cats: int
-    photos: int
-    catalogues: int
 
 
 async def totals_of(database: Database) -> Totals:

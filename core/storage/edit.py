@@ -15,16 +15,16 @@ from sqlalchemy import ColumnElement, Table, insert, select, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from core import limits
+from core.entities import Cat, Change
 from core.errors import CatFullError, GalleryFullError, NameTakenError
 from core.names import name_key
 from core.permissions import GallerySettings
-from core.storage.changes import Change, Step, record
+from core.storage.changes import Step, record
 from core.storage.columns import among
 from core.storage.database import Database
 from core.storage.galleries import (
     IS_REGISTERED,
     PHOTO_COUNT,
-    Cat,
     StoredHead,
     count_cats,
     ensure_gallery,
@@ -60,8 +60,8 @@ class Edit:
     def has_changes(self) -> bool:
         return bool(self._steps)
 
-    def require_keeper_of(self, cat: Cat) -> None:
-        self.change.actor.require_keeper(self.settings, cat.name, cat.registered_by)
+    def require_control_of(self, cat: Cat) -> None:
+        self.change.actor.require_control(self.settings, cat.name, cat.registered_by)
 
     async def add_cat(self, name: str, registrant: str | None) -> Cat:
         await self._require_room(for_cats=1)
@@ -78,7 +78,7 @@ class Edit:
         if head.cat_id is None:
             await self._set(heads, this, cat_id=cat.id, is_confirmed=is_confirmed)
         else:
-            self.require_keeper_of(await get_cat(self.connection, self.gallery, head.cat_id))
+            self.require_control_of(await get_cat(self.connection, self.gallery, head.cat_id))
             await self._set(heads, this, cat_id=cat.id)
         counted = sightings.c.digest == head.digest, sightings.c.cat_id.is_not(None)
         await self._set(sightings, *counted, cat_id=cat.id)

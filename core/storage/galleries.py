@@ -9,6 +9,7 @@ from typing import Any
 from sqlalchemy import ColumnElement, Select, bindparam, case, func, insert, select, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
+from core.entities import Cat
 from core.errors import GoneError
 from core.names import name_key
 from core.storage.pictures import Space, add_picture, as_vector
@@ -41,15 +42,6 @@ _HEADS = (
 _HEADS_BY_ID = _HEADS.where(heads.c.picture_id.in_(bindparam("ids")))
 _HEAD_BY_DIGEST = _HEADS.where(heads.c.digest == bindparam("digest"))
 _ADD_HEAD = insert(heads)
-
-
-@dataclass(frozen=True, slots=True)
-class Cat:
-    id: int
-    name: str
-    photos: int
-    registered_by: str | None
-    is_archived: bool
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,6 +7,7 @@ from dataclasses import asdict, dataclass
 from sqlalchemy import Select, and_, bindparam, func, insert, select, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
+from core.entities import LastSeen
 from core.storage.galleries import GALLERY_ID, IS_PRESENT, IS_REGISTERED, in_gallery
 from core.storage.pictures import Space, as_vector, vector_numbers
 from core.storage.tables import cats, heads, sightings
@@ -47,13 +48,6 @@ class Sighting:
     seen_at: float
     cat_id: int | None
     denied_cat_id: int | None
-
-
-@dataclass(frozen=True, slots=True)
-class LastSeen:
-    name: str
-    seen_at: float | None
-    times: int
 
 
 async def note(connection: AsyncConnection, key: str, digest: str, seen_at: float) -> Sighting:

@@ -7,7 +7,8 @@ from sqlalchemy import func, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from core import limits
-from core.storage.galleries import OLDEST_FIRST, Cat, in_gallery, list_cats
+from core.entities import Cat
+from core.storage.galleries import OLDEST_FIRST, in_gallery, list_cats
 from core.storage.tables import heads, pictures, sightings
 
 

@@ -10,11 +10,14 @@ from contextlib import asynccontextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from core.entities import Totals
 from core.errors import NewerDatabaseError, SetupError
 from core.progress import Track
-from core.storage.copying import Totals, copy_if_empty, totals_of
+from core.storage.copying import copy_if_empty, totals_of
 from core.storage.database import Database, open_database
 from core.storage.sqlite import SqliteFile
+from core.transfer.importing import Importer
+from core.transfer.merging import OnMerged, merge_catalogues, merge_galleries
 from core.transfer.sources import ZIP_FAULTS, check_growth
 
 DATABASE = "whichcat-backup.sqlite3"
@@ -28,20 +31,41 @@ def is_backup(path: Path) -> bool:
         return False
 
 
-async def write_backup(database: Database, target: Path, track: Track) -> Totals:
-    # The system's temporary folder may be small, or in memory.
-    with TemporaryDirectory(dir=target.parent) as folder:
-        file = Path(folder, DATABASE)
-        async with open_database(SqliteFile(file)) as copy:
-            await copy_if_empty(database, copy, track)
-            totals = await totals_of(copy)
-        with zipfile.ZipFile(target, "w") as archive:
-            await asyncio.to_thread(archive.write, file, DATABASE)
-    return totals
+class Backups:
+    def __init__(self, database: Database, importer: Importer, track: Track) -> None:
+        self._database = database
+        self._importer = importer
+        self._track = track
+
+    async def totals(self) -> Totals:
+        return await totals_of(self._database)
+
+    async def save(self, target: Path) -> Totals:
+        # The system's temporary folder may be small, or in memory.
+        with TemporaryDirectory(dir=target.parent) as folder:
+            file = Path(folder, DATABASE)
+            async with open_database(SqliteFile(file)) as copy:
+                await copy_if_empty(self._database, copy, self._track)
+                totals = await totals_of(copy)
+            # A wrong DATABASE_URL must not cost anyone their last good backup.
+            if not totals.galleries and not totals.catalogues:
+                label = self._database.backend.label
+                raise SetupError(f"The database {label} is empty, so nothing was written.")
+            with zipfile.ZipFile(target, "w") as archive:
+                await asyncio.to_thread(archive.write, file, DATABASE)
+        return totals
+
+    async def restore(self, source: Path, on_merged: OnMerged) -> bool:
+        """False if the database was in use, so that the backup had to be merged into it."""
+        async with _open_backup(source) as backup:
+            if not (is_whole := await copy_if_empty(backup, self._database, self._track)):
+                await merge_galleries(backup, self._database, self._importer, on_merged)
+                await merge_catalogues(backup, self._database)
+        return is_whole
 
 
 @asynccontextmanager
-async def open_backup(path: Path) -> AsyncIterator[Database]:
+async def _open_backup(path: Path) -> AsyncIterator[Database]:
     """A temporary copy, whose checksum has been checked."""
     with TemporaryDirectory(prefix="whichcat-") as folder:
         file = await asyncio.to_thread(_unpack, path, folder)

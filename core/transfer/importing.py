@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import PurePosixPath
 
 from core.embeddings import Embeddings
+from core.entities import Change
 from core.errors import (
     ArchivedError,
     GalleryFullError,
@@ -21,7 +22,6 @@ from core.files import PhotoSource
 from core.names import name_key
 from core.permissions import GallerySettings
 from core.registration import Registration, Registry
-from core.storage.changes import Change
 from core.storage.edit import editing
 from core.transfer.layout import photos_by_cat, root_of_zip
 from core.transfer.manifest import MANIFEST, SavedCat, read_manifest

@@ -1,25 +1,28 @@
 """Adds a backup to a database that is in use, where its rows can't keep their ids."""
 
-from collections.abc import AsyncIterator
+from collections.abc import Callable
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from core.entities import Change, Kind
 from core.errors import NothingToExportError, WhichcatError
 from core.permissions import HOST
 from core.registration import Registration
 from core.storage import catalogues, chats
-from core.storage.changes import Change, Kind
 from core.storage.database import Database
 from core.storage.edit import editing
 from core.storage.settings import settings_of
 from core.transfer.exporting import Exporter
-from core.transfer.importing import Batch, Importer, plan_import
+from core.transfer.importing import Importer, plan_import
 from core.transfer.sources import files_of_zip
+
+OnMerged = Callable[[str, str, Registration | WhichcatError], None]
+"""Takes a gallery, a cat's name and what became of that cat."""
 
 
 async def merge_galleries(
-    backup: Database, database: Database, importer: Importer
-) -> AsyncIterator[tuple[str, Batch, Registration | WhichcatError]]:
+    backup: Database, database: Database, importer: Importer, on_merged: OnMerged
+) -> None:
     """Each as if it were exported and imported, which one undo reverses."""
     async with backup.reading() as connection:
         saved = await chats.all_chats(connection)
@@ -40,7 +43,7 @@ async def merge_galleries(
             with files_of_zip(export) as files:
                 plan = await plan_import(files, is_zip=True)
                 async for batch, result in importer.run(plan, change):
-                    yield key, batch, result
+                    on_merged(key, batch.name, result)
 
 
 async def merge_catalogues(backup: Database, database: Database) -> None:

@@ -7,15 +7,14 @@ from core import limits
 from core.decoding.faults import as_photo_errors
 from core.doubts import RegisteredAs
 from core.embeddings import Embeddings
+from core.entities import Cat, Change
 from core.errors import CatFullError, DamagedPhotoError, PhotoError
 from core.files import PhotoSource
 from core.names import clean_name
 from core.photos import JPEG_START, decode, to_jpeg
 from core.registration import Added, AlreadyThere, Doubted, Outcome, Registration
 from core.storage import galleries
-from core.storage.changes import Change
 from core.storage.edit import Edit, editing
-from core.storage.galleries import Cat
 from core.storage.pictures import Space
 from core.transfer.manifest import SavedCat, SavedPhoto
 from models.portraits import LARGEST_SIDE, from_jpeg

@@ -22,7 +22,7 @@ async def with_cats(app, gallery, *names):
 async def test_a_cat_that_was_forgotten_and_expired_unnoticed_has_no_vote(app, pass_days):
     tom, _ = await with_cats(app, "home", "Tom", "Kit")
     assert (await app.naming.rosters.get("home")).names == ["Tom", "Kit"]
-    await app.keeper.forget("home", HOST, tom)
+    await app.galleries.forget("home", HOST, tom)
     await pass_days(31)
     assert (await app.naming.rosters.get("home")).names == ["Kit"]
 
@@ -35,7 +35,7 @@ async def test_changes_while_a_gallery_loads_are_not_missed(app, vision, monkeyp
     def summarise(cats):
         if not summarised:
             asyncio.run_coroutine_threadsafe(
-                app.keeper.merge("home", HOST, rex, tom), loop
+                app.galleries.merge("home", HOST, rex, tom), loop
             ).result()
         summarised.extend(cats)
         return [cat.head_ids for cat in cats]

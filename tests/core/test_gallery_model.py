@@ -89,7 +89,7 @@ class Gallery(stateful.RuleBasedStateMachine):
         return self.apps[0]
 
     def cat(self, pick):
-        cats = self.run(self.app.keeper.all_cats(self.key))
+        cats = self.run(self.app.galleries.all_cats(self.key))
         return cats[pick % len(cats)]
 
     def both(self, real, planned):
@@ -117,7 +117,7 @@ class Gallery(stateful.RuleBasedStateMachine):
     @stateful.rule(pick=PICKS, name=NAMES)
     def register(self, pick, name):
         head = self.heads[pick]
-        ids = {cat.name: cat.id for cat in self.run(self.app.keeper.all_cats(self.key))}
+        ids = {cat.name: cat.id for cat in self.run(self.app.galleries.all_cats(self.key))}
         claim = Claim(head, name, ids.get(self.model.owners.get(head)), is_confirmation=False)
         self.both(
             self.app.corrections.claim(self.key, HOST, claim),
@@ -129,7 +129,7 @@ class Gallery(stateful.RuleBasedStateMachine):
     def rename(self, pick, name):
         cat = self.cat(pick)
         self.both(
-            self.app.keeper.rename(self.key, HOST, cat, name),
+            self.app.galleries.rename(self.key, HOST, cat, name),
             lambda model: model.rename(cat.name, name),
         )
 
@@ -138,7 +138,7 @@ class Gallery(stateful.RuleBasedStateMachine):
     def merge(self, pick):
         cat, into = self.cat(pick), self.cat(pick + 1)
         self.both(
-            self.app.keeper.merge(self.key, HOST, cat, into),
+            self.app.galleries.merge(self.key, HOST, cat, into),
             lambda model: model.give(model.photos(cat.name), into.name),
         )
 
@@ -147,7 +147,7 @@ class Gallery(stateful.RuleBasedStateMachine):
     def forget(self, pick):
         cat = self.cat(pick)
         self.both(
-            self.app.keeper.forget(self.key, HOST, cat),
+            self.app.galleries.forget(self.key, HOST, cat),
             lambda model: model.remove(model.photos(cat.name)),
         )
 
@@ -156,7 +156,7 @@ class Gallery(stateful.RuleBasedStateMachine):
     def remove_photo(self, pick):
         head = self.model.photos((cat := self.cat(pick)).name)[0]
         self.both(
-            self.app.keeper.remove_photo(self.key, HOST, cat, head),
+            self.app.galleries.remove_photo(self.key, HOST, cat, head),
             lambda model: model.remove([head]),
         )
 
@@ -165,7 +165,7 @@ class Gallery(stateful.RuleBasedStateMachine):
     def archive(self, pick, is_archived):
         cat = self.cat(pick)
         self.both(
-            self.app.keeper.archive(self.key, HOST, cat, is_archived),
+            self.app.galleries.archive(self.key, HOST, cat, is_archived),
             lambda model: model.archive(cat.name, is_archived),
         )
 
@@ -195,16 +195,16 @@ class Gallery(stateful.RuleBasedStateMachine):
     @stateful.precondition(lambda self: len(self.earlier) > 5)
     @stateful.rule()
     def erase(self):
-        self.run(self.app.keeper.erase_gallery(self.key, HOST))
+        self.run(self.app.galleries.erase_gallery(self.key, HOST))
         assert self.run(self.app.naming.rosters.get(self.key)).names == []
         self.start()
 
     @stateful.invariant()
     def the_cats_are_the_models(self):
-        keeper, model = self.app.keeper, self.model
+        galleries, model = self.app.galleries, self.model
         assert [
-            (cat.name, cat.is_archived, self.run(keeper.heads(cat)))
-            for cat in self.run(keeper.all_cats(self.key))
+            (cat.name, cat.is_archived, self.run(galleries.heads(cat)))
+            for cat in self.run(galleries.all_cats(self.key))
         ] == [(name, name in model.archived, model.photos(name)) for name in model.names]
 
     @stateful.invariant()

@@ -9,11 +9,11 @@ from hypothesis import given, strategies
 
 from core import limits
 from core.corrections import Claim
+from core.entities import Change, Kind
 from core.errors import BrokenManifestError, NoNameError
 from core.files import is_clutter
 from core.names import clean_name, name_key
 from core.permissions import HOST
-from core.storage.changes import Change, Kind
 from core.storage.edit import editing
 from core.storage.pictures import delete_pictures
 from core.transfer.exporting import PICTURES_AT_ONCE, folder_names

@@ -17,8 +17,8 @@ async def cats(exchange: Exchange) -> None:
 
 
 async def page_of_cats(exchange: Exchange, action: ShowList) -> None:
-    keeper = exchange.app.keeper
-    everyone = await keeper.all_cats(exchange.gallery)
+    galleries = exchange.app.galleries
+    everyone = await galleries.all_cats(exchange.gallery)
     present = [cat for cat in everyone if not cat.is_archived]
     archive: list[Offer] = []
     if present != everyone:
@@ -28,7 +28,7 @@ async def page_of_cats(exchange: Exchange, action: ShowList) -> None:
         await exchange.reply(text, offers=archive)
         return
     page = page_of(present, CATS_A_PAGE, action)
-    covers = [head for cat in page.items for head in (await keeper.heads(cat))[:1]]
+    covers = [head for cat in page.items for head in (await galleries.heads(cat))[:1]]
     lines = [f"I know {count(len(present), 'cat')} here{page.position}:"]
     lines += [
         f"{number}. {cat.name}: {count(cat.photos, 'photo')}" for number, cat in page.numbered
@@ -42,7 +42,7 @@ async def page_of_cats(exchange: Exchange, action: ShowList) -> None:
 
 
 async def page_of_archived(exchange: Exchange, action: ShowList) -> None:
-    archived = [c for c in await exchange.app.keeper.all_cats(exchange.gallery) if c.is_archived]
+    archived = [c for c in await exchange.app.galleries.all_cats(exchange.gallery) if c.is_archived]
     if not archived:
         await exchange.reply("No cats are archived here. When one leaves, send /archive NAME")
         return
@@ -62,8 +62,8 @@ async def one_cat(exchange: Exchange) -> None:
 
 
 async def show_cat(exchange: Exchange, action: ShowCat) -> None:
-    cat = await exchange.app.keeper.cat(exchange.gallery, action.cat)
-    page = page_of(await exchange.app.keeper.heads(cat), PHOTOS_A_PAGE, action)
+    cat = await exchange.app.galleries.cat(exchange.gallery, action.cat)
+    page = page_of(await exchange.app.galleries.heads(cat), PHOTOS_A_PAGE, action)
     state = ", archived" * cat.is_archived
     offers: list[Offer] = [
         (f"Photo {number}", ShowPhoto(cat=cat.id, head=head)) for number, head in page.numbered
@@ -77,8 +77,8 @@ async def show_cat(exchange: Exchange, action: ShowCat) -> None:
 
 
 async def show_photo(exchange: Exchange, action: ShowPhoto) -> None:
-    cat = await exchange.app.keeper.cat(exchange.gallery, action.cat)
-    if action.head not in await exchange.app.keeper.heads(cat):
+    cat = await exchange.app.galleries.cat(exchange.gallery, action.cat)
+    if action.head not in await exchange.app.galleries.heads(cat):
         await exchange.reply(_not_its_photo(cat.name))
         return
     await exchange.reply(
@@ -92,9 +92,11 @@ async def show_photo(exchange: Exchange, action: ShowPhoto) -> None:
 
 
 async def remove_photo(exchange: Exchange, action: RemovePhoto) -> None:
-    keeper = exchange.app.keeper
-    cat = await keeper.cat(exchange.gallery, action.cat)
-    change = await keeper.remove_photo(exchange.gallery, await exchange.actor(), cat, action.head)
+    galleries = exchange.app.galleries
+    cat = await galleries.cat(exchange.gallery, action.cat)
+    change = await galleries.remove_photo(
+        exchange.gallery, await exchange.actor(), cat, action.head
+    )
     if not change:
         text = _not_its_photo(cat.name)
     elif cat.photos == 1:
@@ -106,7 +108,7 @@ async def remove_photo(exchange: Exchange, action: RemovePhoto) -> None:
 
 async def sheet_of(exchange: Exchange, heads: list[int], first_number: int = 0) -> bytes:
     """By default the first portrait gets no number."""
-    if not (jpegs := await exchange.app.keeper.portraits(exchange.gallery, heads)):
+    if not (jpegs := await exchange.app.galleries.portraits(exchange.gallery, heads)):
         raise GoneError
     return await exchange.app.worker.run(drawing.sheet_of_stored, jpegs, first_number)
 

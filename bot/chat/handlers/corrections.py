@@ -32,7 +32,7 @@ async def give_head(exchange: Exchange, action: GiveHead) -> None:
 
 
 async def wrong_cat(exchange: Exchange, action: WrongCat) -> None:
-    cat = await exchange.app.keeper.cat(exchange.gallery, action.cat)
+    cat = await exchange.app.galleries.cat(exchange.gallery, action.cat)
     await exchange.app.corrections.deny(exchange.gallery, await exchange.actor(), action.head, cat)
     choice = PickCat(head=action.head, was=action.was, without=cat.id)
     await pick_cat(exchange, choice, f"Sorry! I won't count that as {cat.name}. ")
@@ -65,9 +65,9 @@ async def name_head(exchange: Exchange, action: NameHead) -> None:
         return GiveHead(head=action.head, was=action.was, earlier=action.earlier, cat=cat)
 
     name = clean_name(typed)
-    cats = await exchange.app.registry.cats(exchange.gallery)
+    cats = await exchange.app.galleries.cats(exchange.gallery)
     known = cat_called(cats, name)
-    if known and action.is_new and action.head not in await exchange.app.keeper.heads(known):
+    if known and action.is_new and action.head not in await exchange.app.galleries.heads(known):
         await exchange.reply(
             f"I already know a cat called {known.name}. Is this the same one?",
             offers=[(f"Yes, {known.name}", to(known.id)), ("No, another name", action)],

@@ -7,9 +7,9 @@ from bot.chat.actions import RunCommand, ShowList
 from bot.chat.exchange import Exchange, Offer
 from bot.chat.wording.phrases import NO_CATS_YET, either
 from core import limits
+from core.entities import Cat
 from core.errors import NameTooLongError
 from core.names import clean_name, name_key, similar_names
-from core.storage.galleries import Cat
 
 # From the surest to the least sure. A slash command's two options arrive as two lines.
 SEPARATORS = [
@@ -22,7 +22,7 @@ LONGEST_PAIR = 3 * limits.NAME_CHARACTERS
 async def named_cat(exchange: Exchange, question: str) -> Cat | None:
     """For a command that takes one name. None once the person has been asked instead."""
     typed = exchange.message.argument
-    cats = await exchange.app.keeper.all_cats(exchange.gallery)
+    cats = await exchange.app.galleries.all_cats(exchange.gallery)
     if cats and not name_key(typed):
         await exchange.ask_for_text(question)
         return None

@@ -26,6 +26,6 @@ async def greet(exchange: Exchange) -> None:
 async def how_photos_arrive(exchange: Exchange) -> str:
     if not await exchange.channel.sees_every_photo():
         return exchange.channel.platform.when_blind
-    if (await exchange.app.keeper.settings(exchange.gallery)).answers_unasked:
+    if (await exchange.app.galleries.settings(exchange.gallery)).answers_unasked:
         return "I can see photos here, and answer those with a cat. Admins can change /settings"
     return "I can see photos here, but answer only when asked with /who"

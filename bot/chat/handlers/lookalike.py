@@ -9,13 +9,12 @@ from bot.chat.handlers.lookalike_starter import starter_offers
 from bot.chat.wording.errors import explain
 from bot.chat.wording.lookalikes import HOW_TO_ADD_PETS, describe, species_in
 from core import limits
-from core.errors import GoneError, NoHeadError, PhotoError
+from core.entities import Pet
+from core.errors import NoHeadError, PhotoError
 from core.lookalikes import cards
 from core.lookalikes.choosing import choose
 from core.lookalikes.finder import Resemblance
 from core.lookalikes.shelves import PETS
-from core.storage.catalogues import Pet
-from core.storage.pictures import load_jpegs
 from models.heads import Species
 
 PETS_SHOWN = 3
@@ -93,15 +92,7 @@ async def _show(
     offers: Sequence[Offer],
     first_number: int = 1,
 ) -> None:
-    async with exchange.app.database.reading() as connection:
-        jpegs = await load_jpegs(connection, [pet.picture_id for pet in pets])
-    if not pets or any(pet.picture_id not in jpegs for pet in pets):
-        raise GoneError
-    entries = [
-        cards.Entry(number, pet, jpegs[pet.picture_id])
-        for number, pet in enumerate(pets, first_number)
-    ]
-    picture = await exchange.app.worker.run(draw, entries)
+    picture = await exchange.app.lookalikes.card(pets, draw, first_number)
     await exchange.reply("\n".join([heading, *describe(pets, first_number)]), picture, offers)
 
 

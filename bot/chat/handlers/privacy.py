@@ -27,16 +27,16 @@ async def privacy(exchange: Exchange) -> None:
 
 
 async def erase(exchange: Exchange, action: Erase) -> None:
-    keeper, message = exchange.app.keeper, exchange.message
+    galleries, message = exchange.app.galleries, exchange.message
     if action.is_everything:
         actor = await exchange.actor()
         actor.require_admin()
         what = "every cat, photo and sighting here, and the undo history"
         if await _is_confirmed(exchange, Form.ERASE_EVERYTHING, what):
-            await keeper.erase_gallery(exchange.gallery, actor)
+            await galleries.erase_gallery(exchange.gallery, actor)
             await exchange.reply("Everything is deleted. To begin again, send /start")
     elif await _is_confirmed(exchange, Form.ERASE_OWN, "every cat photo that you sent here"):
-        await keeper.erase_person(exchange.gallery, message.sender)
+        await galleries.erase_person(exchange.gallery, message.sender)
         await exchange.reply("Your photos and your id are deleted. To see what is left: /cats")
 
 

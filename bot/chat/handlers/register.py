@@ -31,7 +31,7 @@ async def register(exchange: Exchange) -> None:
         )
         return
     result = await registry.register(gallery, name, exchange.photos, actor=actor)
-    ids = {cat.name: cat.id for cat in await registry.cats(gallery)}
+    ids = {cat.name: cat.id for cat in await exchange.app.galleries.cats(gallery)}
     problems, portraits, offers = _problems(result, ids)
 
     lines = [summary(result)] if result.added or AlreadyThere() in result.outcomes else []

@@ -4,7 +4,7 @@ from bot.chat.actions import ShowList
 from bot.chat.exchange import Exchange
 from bot.chat.handlers.pages import page_of
 from bot.chat.wording.phrases import NO_CATS_YET, ago, count
-from core.storage.sightings import LastSeen
+from core.entities import LastSeen
 
 LINES_A_PAGE = 15
 

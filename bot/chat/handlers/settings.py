@@ -21,17 +21,17 @@ EDITORS = {
 
 async def settings(exchange: Exchange) -> None:
     (await exchange.actor()).require_admin()
-    await _show(exchange, await exchange.app.keeper.settings(exchange.gallery))
+    await _show(exchange, await exchange.app.galleries.settings(exchange.gallery))
 
 
 async def configure(exchange: Exchange, action: Configure) -> None:
-    keeper = exchange.app.keeper
-    now = await keeper.settings(exchange.gallery)
+    galleries = exchange.app.galleries
+    now = await galleries.settings(exchange.gallery)
     wanted = GallerySettings(
         now.answers_unasked if action.answers_unasked is None else action.answers_unasked,
         action.editors or now.editors,
     )
-    await keeper.set_settings(exchange.gallery, await exchange.actor(), wanted)
+    await galleries.set_settings(exchange.gallery, await exchange.actor(), wanted)
     await _show(exchange, wanted, "Saved.\n")
 
 

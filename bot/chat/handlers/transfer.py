@@ -12,12 +12,12 @@ from bot.chat.messages import Document
 from bot.chat.wording.errors import explain
 from bot.chat.wording.phrases import NOW_SEND_A_PHOTO, count
 from bot.chat.wording.results import why_skipped
+from core.entities import Change, Kind
 from core.errors import DownloadError, FileTooLargeError, StorageError, WhichcatError
 from core.files import PhotoSource
 from core.limits import MEGABYTE
 from core.names import name_key, printable
 from core.registration import AlreadyThere, Registration
-from core.storage.changes import Change, Kind
 from core.transfer.importing import Batch, plan_import
 from core.transfer.sources import files_of_upload
 

@@ -125,7 +125,7 @@ def _line(seen: Seen) -> str:
 async def _picture(exchange: Exchange, found: _Findings, faces: dict[int, Seen]) -> bytes:
     app = exchange.app
     earlier = {
-        number: await app.keeper.portraits(exchange.gallery, list(seen.earlier))
+        number: await app.galleries.portraits(exchange.gallery, list(seen.earlier))
         for number, seen in faces.items()
         if seen.earlier
     }

@@ -1,7 +1,7 @@
 """Words for the changes in a gallery's history."""
 
 from bot.chat.wording.notices import INTERRUPTED
-from core.storage.changes import Kind, PastChange
+from core.entities import Kind, PastChange
 
 DEEDS = {
     Kind.ADD: "adding photos of {}",

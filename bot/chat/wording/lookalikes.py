@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 
 from core.catalogues.starter import STARTER_COMMAND
+from core.entities import Pet
 from core.lookalikes.shelves import PETS
-from core.storage.catalogues import Pet
 from models.heads import Species
 
 HOW_TO_ADD_PETS = f"whichcat catalog add FOLDER, or for a starter set: {STARTER_COMMAND}"

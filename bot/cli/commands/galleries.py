@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from bot import shapes
 from bot.chat.wording.phrases import count
 from bot.chat.wording.results import summary, why_skipped
 from bot.cli.report import Report, about, no_cats_in
@@ -29,11 +30,9 @@ async def register(
 
 
 async def cats(app: App, report: Report, gallery: str) -> None:
-    registered = await app.registry.cats(gallery)
+    registered = await app.galleries.cats(gallery)
     for cat in registered:
-        report.result(
-            {"name": cat.name, "photos": cat.photos}, f"{cat.name}: {count(cat.photos, 'photo')}"
-        )
+        report.result(shapes.cat(cat), f"{cat.name}: {count(cat.photos, 'photo')}")
     if not registered:
         report.remark(no_cats_in(gallery))
 
@@ -53,10 +52,4 @@ def report_registration(
     report.has_failed |= not has_any
     lines = [about(path, f"Skipped. {reason}") for path, reason in skipped.items()]
     lines.append(summary(result) if has_any else f"No photo of {result.name} was stored.")
-    fields = {
-        "name": result.name,
-        "added": result.added,
-        "photos": result.photos,
-        "skipped": [{"photo": path, "reason": reason} for path, reason in skipped.items()],
-    }
-    report.result(fields, "\n".join(lines))
+    report.result(shapes.registration(result, skipped), "\n".join(lines))

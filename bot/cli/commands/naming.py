@@ -2,13 +2,12 @@
 
 from functools import partial
 
+from bot import shapes
 from bot.chat.wording.phrases import A_SPECIES
 from bot.chat.wording.results import describe
 from bot.cli.asking import answers_in_order
-from bot.cli.report import DECIMALS, NO_FACE, Report, about, no_cats_in
+from bot.cli.report import NO_FACE, Report, about, no_cats_in
 from core.app import App
-from core.naming import Face
-from core.photos import Photo
 
 
 async def who(app: App, report: Report, gallery: str, photos: list[str]) -> None:
@@ -18,22 +17,8 @@ async def who(app: App, report: Report, gallery: str, photos: list[str]) -> None
             describe(face) if face.cat else f"That is {A_SPECIES[face.head.species]}."
             for face in answer.faces
         ]
-        faces = [_as_json(face, answer.photo) for face in answer.faces]
-        report.result({"photo": photo, "faces": faces}, about(photo, " ".join(said) or NO_FACE))
+        report.result(
+            {"photo": photo, **shapes.who(answer)}, about(photo, " ".join(said) or NO_FACE)
+        )
     if not (await app.naming.rosters.get(gallery)).names:
         report.remark(no_cats_in(gallery))
-
-
-def _as_json(face: Face, photo: Photo) -> dict[str, object]:
-    decision = face.decision
-    return {
-        "box": [round(edge) for edge in photo.in_original(face.head.box)],
-        "species": face.head.species,
-        "verdict": decision.verdict,
-        "name": decision.name,
-        "votes": decision.votes,
-        "candidates": [
-            {"name": candidate.name, "distance": round(candidate.distance, DECIMALS)}
-            for candidate in decision.candidates
-        ],
-    }

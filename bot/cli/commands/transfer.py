@@ -7,12 +7,12 @@ from pathlib import Path
 from bot.chat.wording.errors import explain
 from bot.chat.wording.phrases import count
 from bot.cli.commands.galleries import report_registration
-from bot.cli.report import Report, about
+from bot.cli.report import Report
 from bot.cli.saving import replacing
 from core.app import App
+from core.entities import Change, Kind
 from core.errors import NothingToExportError, NothingToImportError, SetupError, WhichcatError
 from core.permissions import HOST
-from core.storage.changes import Change, Kind
 from core.transfer.backup import is_backup
 from core.transfer.importing import plan_import
 from core.transfer.manifest import MANIFEST, MARKER
@@ -34,13 +34,11 @@ async def import_cats(app: App, report: Report, gallery: str, source: Path, forc
             if not isinstance(result, WhichcatError):
                 report_registration(report, paths, result, can_force=not batch.saved)
             elif batch.name:
-                report.has_failed = True
-                folder, problem = source / batch.name, explain(result)
-                report.result({"folder": str(folder), "error": problem}, about(folder, problem))
+                report.failure(source / batch.name, result, "folder")
             else:
                 report.skip(paths[0], result)
     report.remark(
-        f"The gallery {gallery} has {count(len(await app.registry.cats(gallery)), 'cat')}."
+        f"The gallery {gallery} has {count(len(await app.galleries.cats(gallery)), 'cat')}."
     )
 
 

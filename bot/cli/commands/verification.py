@@ -2,9 +2,10 @@
 
 from pathlib import Path
 
+from bot import shapes
 from bot.chat.wording.errors import explain
 from bot.chat.wording.results import LIKENESS
-from bot.cli.report import DECIMALS, Report, about
+from bot.cli.report import Report, about
 from bot.cli.running import open_vision
 from bot.settings import Settings
 from core.errors import NoHeadError, NotACatError, PhotoError
@@ -27,8 +28,4 @@ def verify_pair(report: Report, photos: tuple[str, str]) -> None:
     for reason in reasons:
         report.remark(reason)
     found = None if reasons else verify(vision, portraits[0], portraits[1])
-    verdict = found.verdict if found else Likeness.UNSURE
-    report.result(
-        {"verdict": verdict, "distance": found and round(found.distance, DECIMALS)},
-        LIKENESS[verdict],
-    )
+    report.result(shapes.verification(found), LIKENESS[found.verdict if found else Likeness.UNSURE])

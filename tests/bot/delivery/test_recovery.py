@@ -15,9 +15,9 @@ from discord.utils import time_snowflake
 from bot.chat.messages import Message
 from bot.chat.wording.notices import ALREADY_ERASED, DELAYED, INTERRUPTED, WITHDRAWN
 from bot.discord.route import Route
+from core.entities import Kind
 from core.errors import DatabaseUnavailableError, DiskFullError
 from core.permissions import HOST
-from core.storage.changes import Kind
 from core.storage.inbox import add, release_after_crash, waiting_by_holder
 from tests.command import eventually, whichcat
 from tests.database import all_answered, filled_tables, on_both_databases, on_postgres, rows_in
@@ -129,7 +129,7 @@ async def test_a_live_message_hears_that_it_was_deleted(connected, app):
     has_begun, may_end = stall(connected, chelsea())
     await connected.direct_message("", [chelsea()])
     await eventually(has_begun.is_set)
-    await app.keeper.erase_gallery("discord:user:7", HOST)
+    await app.galleries.erase_gallery("discord:user:7", HOST)
     may_end.set()
     assert (await eventually(lambda: connected.sent))[0]["content"] == WITHDRAWN
     assert await filled_tables(app) == []
@@ -162,7 +162,7 @@ async def test_a_command_that_discord_would_not_let_be_answered_is_not_carried_o
         await add(connection, "discord:900:0", [message.model_dump()])
     async with connecting():
         await all_answered(app)
-    assert await app.registry.cats("discord:5")
+    assert await app.galleries.cats("discord:5")
 
 
 async def test_what_is_sent_after_a_deletion_is_answered(telegram):

@@ -6,12 +6,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from core.entities import Details, Pet
 from core.evaluation.lookalikes import closest_in_group, steadiness
 from core.lookalikes import cards
 from core.lookalikes.choosing import choose
 from core.lookalikes.finder import Lookalike
 from core.lookalikes.index import PetIndex
-from core.storage.catalogues import Details, Pet
 from models.heads import Species
 from tests.photos import chelsea, opened
 

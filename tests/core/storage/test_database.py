@@ -68,7 +68,7 @@ async def test_names_sort_and_match_alike_on_either_database(app):
     names = ["10", "9", "a b", "a%", "a_c", "ab", "Zoe", "Émile", "猫"]
     for head, name in zip(await kept_heads(app, "home", len(names)), names[::-1], strict=True):
         await app.corrections.claim("home", HOST, Claim(head, name))
-    assert [cat.name for cat in await app.registry.cats("home")] == names
+    assert [cat.name for cat in await app.galleries.cats("home")] == names
     async with app.database.reading() as connection:
         for typed, found in (("%", ["a%"]), ("\\", []), ("É\0", ["Émile"])):
             assert (

@@ -27,19 +27,19 @@ async def state(app):
 
 
 async def random_change(app, heads, dice):
-    keeper, head, name = app.keeper, dice.choice(heads), dice.choice(NAMES)
+    galleries, head, name = app.galleries, dice.choice(heads), dice.choice(NAMES)
     changes = [lambda: app.corrections.claim("home", HOST, Claim(head, name))] * 3
-    if cats := await keeper.all_cats("home"):
+    if cats := await galleries.all_cats("home"):
         cat, other = dice.choice(cats), dice.choice(cats)
-        own = dice.choice(await keeper.heads(cat))
+        own = dice.choice(await galleries.heads(cat))
         changes += [
             lambda: app.corrections.claim("home", HOST, Claim(own, name, was=cat.id)),
             lambda: app.corrections.deny("home", HOST, own, cat),
-            lambda: keeper.rename("home", HOST, cat, name),
-            lambda: keeper.merge("home", HOST, cat, other),
-            lambda: keeper.forget("home", HOST, cat),
-            lambda: keeper.archive("home", HOST, cat, not cat.is_archived),
-            lambda: keeper.remove_photo("home", HOST, cat, own),
+            lambda: galleries.rename("home", HOST, cat, name),
+            lambda: galleries.merge("home", HOST, cat, other),
+            lambda: galleries.forget("home", HOST, cat),
+            lambda: galleries.archive("home", HOST, cat, not cat.is_archived),
+            lambda: galleries.remove_photo("home", HOST, cat, own),
         ]
     with suppress(WhichcatError):
         await dice.choice(changes)()
@@ -83,14 +83,14 @@ async def test_any_change_undone_out_of_turn_can_be_redone(app, seed):
 
 async def test_a_registration_under_way_during_a_move_joins_the_moved_gallery(app):
     settings = GallerySettings(editors=Editors.ADMINS)
-    await app.keeper.set_settings("old", HOST, settings)
+    await app.galleries.set_settings("old", HOST, settings)
     for name in ("Tom", "Luna"):
         heads = await kept_heads(app, "old", 2)
         await app.corrections.claim("old", HOST, Claim(heads[name == "Tom"], name))
         async with app.database.writing() as connection:
             await chats.move_gallery(connection, "old", "new")
     assert (await app.naming.rosters.get("new")).names == ["Tom", "Luna"]
-    assert await app.keeper.settings("new") == settings
+    assert await app.galleries.settings("new") == settings
 
 
 async def test_more_rows_than_a_query_takes_parameters_are_merged_and_undone(app):
@@ -105,7 +105,7 @@ async def test_more_rows_than_a_query_takes_parameters_are_merged_and_undone(app
             "WHERE n < 33000) INSERT INTO sightings (gallery_id, cat_id, digest, seen_at, kept_at) "
             f"SELECT gallery_id, id, CAST(n AS TEXT), 1, 1 FROM numbers, cats WHERE id = {tom.id}"
         )
-    await app.keeper.merge("home", HOST, tom, kit)
+    await app.galleries.merge("home", HOST, tom, kit)
     assert [seen.times for seen in await app.sightings.last_seen("home")] == [33_002]
     await app.history.undo("home", HOST, "undo")
     assert [seen.times for seen in await app.sightings.last_seen("home")] == [1, 33_001]

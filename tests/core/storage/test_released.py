@@ -76,7 +76,7 @@ async def test_a_released_database_opens_whole(release, app, page):
     assert await page.cats() == {"Zoë 🐈": 2}
     assert (await app.naming.who("local", chelsea())).faces[0].decision.name == "Zoë 🐈"
     assert [seen.times for seen in await app.sightings.last_seen("local")] == [1]
-    assert await app.keeper.settings(GROUP) == GallerySettings(False, Editors.ADMINS)
+    assert await app.galleries.settings(GROUP) == GallerySettings(False, Editors.ADMINS)
     async with app.database.reading() as connection:
         assert await current_key(connection, "telegram:-5") == GROUP
     found = await app.lookalikes.of_main_face("elsewhere", person(), 1)
@@ -88,7 +88,7 @@ async def test_a_released_database_opens_whole(release, app, page):
     await app.history.undo(GROUP, HOST, "undo")
     assert [
         (cat.name, cat.photos, cat.registered_by, cat.is_archived)
-        for cat in await app.keeper.all_cats(GROUP)
+        for cat in await app.galleries.all_cats(GROUP)
     ] == [
         ("Luna", 1, "telegram:42", False),
         ("Old Timer", 1, "telegram:42", True),

@@ -33,7 +33,7 @@ async def test_writers_of_one_new_name_make_one_cat(app, apps):
     heads = await kept_heads(app, "home", 12)
     claims = (apps[head % 3].corrections.claim("home", HOST, Claim(head, "Tom")) for head in heads)
     assert await at_once(claims) == []
-    assert [(cat.name, cat.photos) for cat in await app.registry.cats("home")] == [("Tom", 12)]
+    assert [(cat.name, cat.photos) for cat in await app.galleries.cats("home")] == [("Tom", 12)]
 
 
 async def test_writers_keep_a_limit_between_them(app, apps, monkeypatch):
@@ -43,7 +43,7 @@ async def test_writers_keep_a_limit_between_them(app, apps, monkeypatch):
         apps[head % 3].corrections.claim("home", HOST, Claim(head, str(head))) for head in heads
     )
     assert await at_once(claims) == [GalleryFullError] * 8
-    names = {cat.name for cat in await app.registry.cats("home")}
+    names = {cat.name for cat in await app.galleries.cats("home")}
     assert [set((await each.naming.rosters.get("home")).names) for each in apps] == [names] * 3
 
 

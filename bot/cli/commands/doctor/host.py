@@ -6,22 +6,15 @@ import tempfile
 from pathlib import Path
 
 from PIL import Image
-from sqlalchemy import func, select
-from sqlalchemy.exc import DBAPIError
-from sqlalchemy.ext.asyncio import AsyncConnection
 
 from bot.chat.wording.phrases import count
 from bot.cli.running import open_vision
 from bot.settings import Settings
+from core.databases import SqliteFile, inspect_database
 from core.decoding.memory import usable_memory
 from core.errors import SetupError
 from core.limits import MEGABYTE
 from core.photos import to_jpeg
-from core.storage.backend import Backend
-from core.storage.database import Database
-from core.storage.schema import known_revisions, stored_revision
-from core.storage.sqlite import SqliteFile
-from core.storage.tables import cats
 from models.cpus import usable_cpus
 from models.heads import Species
 from models.lookalike import LookalikeModel
@@ -48,15 +41,11 @@ async def check_database(settings: Settings) -> str:
     backend = settings.database
     if isinstance(backend, SqliteFile) and not backend.path.exists():
         return f"{backend.label} does not exist yet. It is created when it is first needed."
-    # Opening it in the usual way would migrate it.
-    engine = backend.create_engine()
-    try:
-        async with Database(backend, engine).reading() as connection:
-            return await _describe(connection, backend)
-    except DBAPIError as error:
-        raise SetupError(f"The database {backend.label} can't be read: {error.orig}") from error
-    finally:
-        await engine.dispose()
+    if (found := await inspect_database(backend)) is None:
+        return f"{backend.label} answers, and is set up when it is first needed."
+    cats, is_current = found
+    upgrade = "" if is_current else " The next start upgrades its format."
+    return f"{backend.label} holds {count(cats, 'cat')}.{upgrade}"
 
 
 async def check_disk(settings: Settings) -> str:
@@ -81,16 +70,3 @@ async def check_machine(_settings: Settings) -> str:
     if usable_memory() < LEAST_MEMORY_BYTES:
         raise SetupError(f"{found} A bot needs {LEAST_MEMORY_BYTES // MEGABYTE} MB.")
     return found
-
-
-async def _describe(connection: AsyncConnection, backend: Backend) -> str:
-    revision = await connection.run_sync(stored_revision, backend)
-    if isinstance(backend, SqliteFile):
-        verdict = (await connection.exec_driver_sql("PRAGMA quick_check(1)")).scalar()
-        if verdict != "ok":
-            raise SetupError(f"The database {backend.label} is damaged. Restore it from a backup.")
-    if revision is None:
-        return f"{backend.label} answers, and is set up when it is first needed."
-    stored = count(await connection.scalar(select(func.count()).select_from(cats)) or 0, "cat")
-    upgrade = " The next start upgrades its format." * (revision != known_revisions()[-1])
-    return f"{backend.label} holds {stored}.{upgrade}"

@@ -9,8 +9,8 @@ from PIL import Image
 
 from bot.web.channel import PageChannel
 from core import limits
+from core.entities import Change, Kind
 from core.permissions import Actor, Editors, GallerySettings
-from core.storage.changes import Change, Kind
 from core.transfer.importing import plan_import
 from core.transfer.sources import files_of_upload
 from tests.photos import cat_photos, chelsea, encoded, no_head, opened, sources, unzipped, zipped
@@ -22,7 +22,7 @@ async def contents(app, gallery):
     cats = {}
     for share in part.shares:
         cat, photos = share.record.cat, share.record.photos
-        jpegs = await app.keeper.portraits(gallery, [photo.id for photo in photos])
+        jpegs = await app.galleries.portraits(gallery, [photo.id for photo in photos])
         cats[dataclasses.replace(cat, id=0)] = (
             jpegs,
             [dataclasses.replace(photo, id=0) for photo in photos],
@@ -93,12 +93,12 @@ async def test_restoring_deletes_nothing_and_a_member_sets_no_settings(page, app
     await app.registry.register("other", "mochi", sources(chelsea()))
     await app.registry.register("other", "Moon", sources(cat_photos("Luna")[0]))
     await restore(app, "other", export, is_admin=False)
-    cats = await app.registry.cats("other")
+    cats = await app.galleries.cats("other")
     assert [(cat.name, cat.photos, cat.registered_by) for cat in cats] == [
         ("mochi", 2, None),
         ("Moon", 1, None),
     ]
-    assert await app.keeper.settings("other") == GallerySettings()
+    assert await app.galleries.settings("other") == GallerySettings()
 
 
 async def test_an_edited_export_stores_no_exif_and_no_whole_photo(page, app):

@@ -30,7 +30,7 @@ async def _backed_up(app, page):
     await page.one("/register Zoë", [chelsea(), chelsea(1)])
     await page.one(photos=[chelsea(2)])
     await app.registry.register("left", "Tom", sources(chelsea(3)))
-    await app.keeper.set_settings("without cats", HOST, LOCKED)
+    await app.galleries.set_settings("without cats", HOST, LOCKED)
     async with app.database.writing() as connection:
         await chats.mark_left(connection, "left")
     await app.catalogues.update(Folder(Path(saved("pets/Rex.jpg", chelsea())).parent))
@@ -76,8 +76,8 @@ async def test_a_database_in_use_gains_the_backup_and_loses_nothing(other):
     assert "left, Tom: Skipped" in restored.err
     assert "undo history" in restored.err
     for gallery, cats in (("local", [("Zoë", 2)]), ("left", [("Kit", 2)])):
-        assert [(cat.name, cat.photos) for cat in await other.registry.cats(gallery)] == cats
-    assert await other.keeper.settings("without cats") == LOCKED
+        assert [(cat.name, cat.photos) for cat in await other.galleries.cats(gallery)] == cats
+    assert await other.galleries.settings("without cats") == LOCKED
     found = await other.lookalikes.of_main_face("elsewhere", person(), 1)
     assert found.lookalikes[0].pet.details.name == "Rex"
 
@@ -86,7 +86,7 @@ async def test_a_running_app_does_not_take_a_restored_gallery_for_the_one_it_kne
     await app.registry.register("local", "Tom", sources(chelsea()))
     await other.registry.register("local", "Kit", sources(chelsea()))
     assert (await app.naming.rosters.get("local")).names == ["Tom"]
-    await app.keeper.erase_gallery("local", HOST)
+    await app.galleries.erase_gallery("local", HOST)
     assert await copy_if_empty(other.database, app.database, unwatched)
     assert (await app.naming.rosters.get("local")).names == ["Kit"]
 

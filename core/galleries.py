@@ -1,24 +1,27 @@
-"""Keeps a gallery in order. Each change gives its id in the journal, or None if it did nothing."""
+"""Reads and changes galleries. A change gives its id in the journal, or None if it did nothing."""
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
+from core.entities import Cat, Change, Kind
 from core.errors import ArchivedError, GoneError
 from core.names import clean_name
 from core.permissions import Actor, GallerySettings
 from core.storage import erasing, galleries
 from core.storage.backend import Effort
-from core.storage.changes import Change, Kind
 from core.storage.database import Database
 from core.storage.edit import Edit, editing
-from core.storage.galleries import Cat
 from core.storage.pictures import load_jpegs
 from core.storage.settings import settings_of
 
 
-class Keeper:
+class Galleries:
     def __init__(self, database: Database) -> None:
         self._database = database
+
+    async def cats(self, gallery: str) -> list[Cat]:
+        """Without the archived."""
+        return [cat for cat in await self.all_cats(gallery) if not cat.is_archived]
 
     async def all_cats(self, gallery: str) -> list[Cat]:
         async with self._database.reading() as connection:
@@ -51,7 +54,7 @@ class Keeper:
     async def rename(self, gallery: str, actor: Actor, cat: Cat, name: str) -> int | None:
         name = clean_name(name)
         change = Change(gallery, actor, Kind.RENAME, [cat.name, name])
-        async with self._keeping(change, cat) as edit:
+        async with self._editing(change, cat) as edit:
             await edit.rename(cat, name)
         return change.id
 
@@ -59,25 +62,25 @@ class Keeper:
         if into.is_archived:
             raise ArchivedError(into.name)
         change = Change(gallery, actor, Kind.MERGE, [cat.name, into.name])
-        async with self._keeping(change, cat, into) as edit:
+        async with self._editing(change, cat, into) as edit:
             await edit.merge(cat, into)
         return change.id
 
     async def forget(self, gallery: str, actor: Actor, cat: Cat) -> int | None:
         change = Change(gallery, actor, Kind.FORGET, [cat.name])
-        async with self._keeping(change, cat) as edit:
+        async with self._editing(change, cat) as edit:
             await edit.forget(cat)
         return change.id
 
     async def archive(self, gallery: str, actor: Actor, cat: Cat, is_archived: bool) -> int | None:
         change = Change(gallery, actor, Kind.ARCHIVE if is_archived else Kind.RESTORE, [cat.name])
-        async with self._keeping(change, cat) as edit:
+        async with self._editing(change, cat) as edit:
             await edit.set_archived(cat, is_archived)
         return change.id
 
     async def remove_photo(self, gallery: str, actor: Actor, cat: Cat, head_id: int) -> int | None:
         change = Change(gallery, actor, Kind.REMOVE, [cat.name])
-        async with self._keeping(change, cat) as edit:
+        async with self._editing(change, cat) as edit:
             if (await galleries.get_head(edit.connection, gallery, head_id)).cat_id == cat.id:
                 await edit.release(head_id)
         return change.id
@@ -92,11 +95,11 @@ class Keeper:
             await erasing.erase_person(connection, gallery, sender)
 
     @asynccontextmanager
-    async def _keeping(self, change: Change, *cats: Cat) -> AsyncIterator[Edit]:
+    async def _editing(self, change: Change, *cats: Cat) -> AsyncIterator[Edit]:
         async with editing(self._database, change) as edit:
             for cat in cats:
                 # Someone else may have forgotten it since it was looked up.
-                edit.require_keeper_of(
+                edit.require_control_of(
                     await galleries.get_cat(edit.connection, change.gallery, cat.id)
                 )
             yield edit

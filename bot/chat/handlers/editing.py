@@ -6,9 +6,9 @@ from bot.chat.handlers.cats import page_of_archived
 from bot.chat.handlers.finding import cat_called, known_cat, named_cat, readings_of_pair
 from bot.chat.wording.phrases import count
 from core import limits
+from core.entities import Cat
 from core.errors import CatFullError
 from core.names import clean_name, name_key
-from core.storage.galleries import Cat
 
 
 async def rename(exchange: Exchange) -> None:
@@ -16,7 +16,9 @@ async def rename(exchange: Exchange) -> None:
     if not pair:
         return
     cat, name = pair
-    change = await exchange.app.keeper.rename(exchange.gallery, await exchange.actor(), cat, name)
+    change = await exchange.app.galleries.rename(
+        exchange.gallery, await exchange.actor(), cat, name
+    )
     text = f"{cat.name} is now called {name}." if change else f"That is {name}'s name already."
     await exchange.reply(text, offers=undo_offer(change))
 
@@ -26,8 +28,8 @@ async def merge(exchange: Exchange) -> None:
     if not pair:
         return
     cat, name = pair
-    keeper = exchange.app.keeper
-    cats = await keeper.all_cats(exchange.gallery)
+    galleries = exchange.app.galleries
+    cats = await galleries.all_cats(exchange.gallery)
     into = await known_cat(exchange, cats, name, lambda other: f"{cat.name}\n{other}")
     if not into:
         return
@@ -36,7 +38,7 @@ async def merge(exchange: Exchange) -> None:
         return
     photos = count(cat.photos + into.photos, "photo")
     try:
-        change = await keeper.merge(exchange.gallery, await exchange.actor(), cat, into)
+        change = await galleries.merge(exchange.gallery, await exchange.actor(), cat, into)
     except CatFullError:
         await exchange.reply(
             f"Together they have {photos}, and the limit is {limits.PHOTOS_OF_CAT}. "
@@ -50,7 +52,7 @@ async def merge(exchange: Exchange) -> None:
 
 async def forget(exchange: Exchange) -> None:
     if cat := await named_cat(exchange, "Which cat shall I forget? Type its name."):
-        change = await exchange.app.keeper.forget(exchange.gallery, await exchange.actor(), cat)
+        change = await exchange.app.galleries.forget(exchange.gallery, await exchange.actor(), cat)
         await exchange.reply(
             f"I have forgotten {cat.name}. You can undo this for {limits.DAYS_KEPT} days, "
             "and then the photos are deleted for good.",
@@ -61,7 +63,7 @@ async def forget(exchange: Exchange) -> None:
 async def archive(exchange: Exchange) -> None:
     if cat := await named_cat(exchange, "Which cat has left? Type its name."):
         actor = await exchange.actor()
-        change = await exchange.app.keeper.archive(exchange.gallery, actor, cat, True)
+        change = await exchange.app.galleries.archive(exchange.gallery, actor, cat, True)
         await exchange.reply(
             f"{cat.name} is archived. I keep the photos, but won't name or list that cat.\n"
             f"If it comes back: /restore {cat.name}",
@@ -70,11 +72,11 @@ async def archive(exchange: Exchange) -> None:
 
 
 async def restore(exchange: Exchange) -> None:
-    keeper, typed = exchange.app.keeper, exchange.message.argument
+    galleries, typed = exchange.app.galleries, exchange.message.argument
     if not name_key(typed):
         await page_of_archived(exchange, ShowList(of="archived"))
-    elif cat := await known_cat(exchange, await keeper.all_cats(exchange.gallery), typed):
-        change = await keeper.archive(exchange.gallery, await exchange.actor(), cat, False)
+    elif cat := await known_cat(exchange, await galleries.all_cats(exchange.gallery), typed):
+        change = await galleries.archive(exchange.gallery, await exchange.actor(), cat, False)
         news = f"Welcome back, {cat.name}!" if change else f"{cat.name} is not archived."
         await exchange.reply(f"{news} Send me a photo any time.", offers=undo_offer(change))
 
@@ -84,7 +86,7 @@ async def _cat_and_name(
 ) -> tuple[Cat, str] | None:
     """None once the person has been asked for what is missing."""
     message = exchange.message
-    cats = await exchange.app.keeper.all_cats(exchange.gallery)
+    cats = await exchange.app.galleries.all_cats(exchange.gallery)
     is_one_name = "\n" not in message.argument and cat_called(cats, message.argument)
     readings = (
         [] if is_one_name else readings_of_pair(message.argument, cats, both_known=both_known)

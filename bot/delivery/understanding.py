@@ -1,30 +1,31 @@
-"""Matches photos and words to the question that the bot asked their sender."""
+"""Reads a message in the light of what came before: a chat that has moved, or an open question."""
 
-from pydantic import BaseModel
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from bot.chat.messages import Message
-from core.storage import conversations
+from bot.chat.actions import Question
+from bot.chat.messages import Event, Message
+from core.storage import chats, conversations
 from core.storage.conversations import Asked
 
 # A photo sent much later is a new question, and registering it could teach a wrong name.
 SECONDS_A_QUESTION_WAITS = 5 * 60
 
 
-class Question(BaseModel):
-    command: str | None
-    argument: str
-    button: int | None
-    wants_text: bool
+async def understand(connection: AsyncConnection, message: Message, arrived_at: float) -> Message:
+    """Notes what has become of the chat, and gives an answer its question."""
+    if message.event is Event.LEFT:
+        await chats.mark_left(connection, message.gallery)
+        return message
+    if message.moved_from:
+        await chats.move_gallery(connection, message.moved_from, message.gallery)
+    gallery = await chats.current_key(connection, message.gallery)
+    # Any sign of life counts: the bot may have been added again while it was down.
+    await chats.mark_present(connection, gallery)
+    message = message.model_copy(update={"gallery": gallery})
+    return await _as_answer(connection, message, arrived_at)
 
 
-async def remember(
-    connection: AsyncConnection, asker: Message, prompt: int | None, question: Question
-) -> None:
-    await conversations.ask(connection, _asked(asker), prompt, question.model_dump())
-
-
-async def as_answer(connection: AsyncConnection, message: Message, arrived_at: float) -> Message:
+async def _as_answer(connection: AsyncConnection, message: Message, arrived_at: float) -> Message:
     """Gives an answer its question's command or button. Anything else is given back as it is."""
     asked = _asked(message)
     is_request = bool(message.command) or message.button is not None

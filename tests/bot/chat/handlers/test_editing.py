@@ -4,7 +4,7 @@ import pytest
 
 from bot.chat.handlers.finding import readings_of_pair
 from core import limits
-from core.storage.galleries import Cat
+from core.entities import Cat
 from tests.database import rows_in
 from tests.photos import cat_photos, chelsea, opened
 
