@@ -11,7 +11,6 @@ from numpy.typing import NDArray
 
 from core.embeddings import Embeddings
 from core.storage import sightings
-from core.storage.backend import Effort
 from core.storage.pictures import load_jpegs
 from models.portraits import from_jpeg
 from models.resampling import interpolated
@@ -27,7 +26,7 @@ SIDES, STEPS_AT_A_SIDE = (24, 48), 5
 
 async def denied_heads(embeddings: Embeddings, gallery: str) -> dict[int, Floats]:
     """What a person has said of such a head holds for its copies, and the other way round."""
-    async with embeddings.database.reading(Effort.BRIEF) as connection:
+    async with embeddings.database.reading() as connection:
         found = await sightings.denied_heads(connection, gallery, embeddings.space, MOST_DENIED)
     return await embeddings.completed(found)
 

@@ -8,7 +8,6 @@ from core.errors import ArchivedError, GoneError
 from core.names import clean_name
 from core.permissions import Actor, GallerySettings
 from core.storage import erasing, galleries
-from core.storage.backend import Effort
 from core.storage.database import Database
 from core.storage.edit import Edit, editing
 from core.storage.pictures import load_jpegs
@@ -37,14 +36,14 @@ class Galleries:
             return await galleries.heads_of_cat(connection, cat.id)
 
     async def portraits(self, gallery: str, head_ids: list[int]) -> list[bytes]:
-        async with self._database.reading(Effort.BRIEF) as connection:
+        async with self._database.reading() as connection:
             if len(await galleries.find_heads(connection, gallery, head_ids)) < len(set(head_ids)):
                 raise GoneError
             jpegs = await load_jpegs(connection, head_ids)
         return [jpegs[head_id] for head_id in head_ids]
 
     async def settings(self, gallery: str) -> GallerySettings:
-        async with self._database.reading(Effort.BRIEF) as connection:
+        async with self._database.reading() as connection:
             return await settings_of(connection, gallery)
 
     async def set_settings(self, gallery: str, actor: Actor, wanted: GallerySettings) -> None:

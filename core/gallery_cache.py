@@ -12,7 +12,6 @@ import numpy as np
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from core.embeddings import Embeddings
-from core.storage.backend import Effort
 from core.storage.galleries import (
     IS_PRESENT,
     HeadVector,
@@ -94,7 +93,7 @@ class GalleryCache(Generic[Summary, Index]):
         self._turns: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
     async def get(self, key: str) -> Index:
-        async with self._embeddings.database.reading(Effort.BRIEF) as connection:
+        async with self._embeddings.database.reading() as connection:
             gallery_id, revision = await version_of(connection, key)
         cached = self._entries.get(gallery_id)
         if cached and cached.revision == revision and cached.index is not None:

@@ -12,7 +12,6 @@ from core.entities import Cat, LastSeen
 from core.naming import Answer, CatHead, Face
 from core.photos import to_jpeg
 from core.storage import galleries, sightings
-from core.storage.backend import Effort
 from core.storage.galleries import StoredHead
 from core.storage.sightings import Sighting
 from core.strangers import Strangers
@@ -58,7 +57,7 @@ class Sightings:
             for face, cat in cats
         ]
         now, space, found = time.time(), self._embeddings.space, []
-        async with self._database.writing(Effort.PROVISIONAL) as connection:
+        async with self._database.writing() as connection:
             for (face, cat), jpeg in zip(cats, jpegs, strict=True):
                 head = await galleries.keep_head(
                     connection, gallery, jpeg, space, cat.point.vectors[0], sender

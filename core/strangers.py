@@ -5,7 +5,6 @@ import numpy as np
 from core.anchors import distinct_rows
 from core.embeddings import Embeddings
 from core.storage import sightings
-from core.storage.backend import Effort
 from core.vision import Vision
 from core.vote import tightening_for
 from models.metric import Points
@@ -33,7 +32,7 @@ class Strangers:
         return await self._embeddings.worker.finish(self._passing, head, near, threshold)
 
     async def _unnamed(self, gallery: str, besides_date: float) -> dict[int, Floats]:
-        async with self._embeddings.database.reading(Effort.BRIEF) as connection:
+        async with self._embeddings.database.reading() as connection:
             found = await sightings.unnamed_heads(
                 connection, gallery, self._embeddings.space, besides_date, HEADS_COMPARED
             )

@@ -24,7 +24,6 @@ from core.app import App
 from core.entities import Kind
 from core.errors import DatabaseUnavailableError, StorageError
 from core.storage import changes, inbox
-from core.storage.backend import Effort
 from core.storage.inbox import Lane, Stored
 from core.storage.receipts import Receipt, WithdrawnError, writing_for
 
@@ -89,7 +88,7 @@ class Answerer:
         """Deletes the job's message, and gives whether more is waiting."""
         job.message = None
         rows, database = [job.row] if job.row else [], self._app.database
-        transaction = database.erasing() if job.has_erased else database.writing(Effort.BRIEF)
+        transaction = database.erasing() if job.has_erased else database.writing()
         try:
             async with transaction as connection:
                 await inbox.remove_own(connection, rows, self._holder)
@@ -119,7 +118,7 @@ class Answerer:
         # While this waits for the database, an album's next part may be waiting behind it.
         now = time.time()
         try:
-            async with self._app.database.writing(Effort.PROVISIONAL) as connection:
+            async with self._app.database.writing() as connection:
                 if not isinstance(stored := await self._next(connection, job), Stored):
                     return stored
                 job.row = stored.id

@@ -15,7 +15,6 @@ from bot.delivery.waiting import Tasks, pauses
 from bot.monitoring.metrics import Metrics, Outcome
 from core.errors import StorageError
 from core.storage import inbox
-from core.storage.backend import Effort
 from core.storage.database import Database
 from core.storage.inbox import Lane
 
@@ -74,7 +73,7 @@ class Door:
     async def _store(self, arrivals: Mapping[str, Message]) -> tuple[list[Message], list[Message]]:
         admitted: list[Message] = []
         refused: list[Message] = []
-        async with self._database.writing(Effort.BRIEF) as connection:
+        async with self._database.writing() as connection:
             new = await inbox.first_arrivals(connection, arrivals)
             waiting = await inbox.waiting_by_gallery(connection)
             for message in (arrivals[digest] for digest in arrivals if digest in new):

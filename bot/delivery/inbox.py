@@ -18,7 +18,6 @@ from bot.monitoring.metrics import Metrics, Outcome
 from core.app import App
 from core.errors import StorageError
 from core.storage import inbox
-from core.storage.backend import Effort
 from core.storage.inbox import Lane
 
 SECONDS_BETWEEN_LOOKS = 1
@@ -99,9 +98,7 @@ class Inbox:
     async def _store(self, job: Job, message: Message) -> bool:
         """False if another process got it too, as a shard changed hands. Refused, it has no row."""
         door = job.lane.door
-        # Without a door, no one could answer it after a power cut.
-        effort = Effort.BRIEF if door else Effort.PROVISIONAL
-        async with self.database.writing(effort) as connection:
+        async with self.database.writing() as connection:
             digest = inbox.digest_of([message.place, message.id])
             if door and message.id and not await inbox.first_arrivals(connection, [digest]):
                 return False

@@ -1,7 +1,6 @@
 """What differs between the kinds of database. Tables, queries and migrations are the same."""
 
 from contextlib import AbstractContextManager
-from enum import Enum, auto
 from typing import Protocol
 
 from sqlalchemy import Column, Connection
@@ -11,16 +10,6 @@ from core.errors import StorageError
 
 BUSY_SECONDS = 30
 """How long a writer waits for another process's."""
-
-
-class Effort(Enum):
-    """What a transaction says of itself, so that SQLite can spare it time."""
-
-    USUAL = auto()
-    BRIEF = auto()
-    """It touches a few rows, so its statements take less time than a trip to a thread."""
-    PROVISIONAL = auto()
-    """Brief, and no loss if a power cut undoes it, so its commit need not wait for the disk."""
 
 
 class Backend(Protocol):
@@ -33,9 +22,9 @@ class Backend(Protocol):
 
     def create_engine(self) -> AsyncEngine: ...
 
-    async def begin_reading(self, connection: AsyncConnection, effort: Effort) -> None: ...
+    async def begin_reading(self, connection: AsyncConnection) -> None: ...
 
-    async def begin_writing(self, connection: AsyncConnection, effort: Effort) -> None:
+    async def begin_writing(self, connection: AsyncConnection) -> None:
         """Keeps out every other writer, in any process, from the first statement to the end."""
 
     async def scrub(self, connection: AsyncConnection) -> None:

@@ -9,7 +9,7 @@ from sqlalchemy import exc
 from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine
 
 from core.errors import DatabaseUnavailableError, SetupError, StorageError
-from core.storage.backend import Backend, Effort
+from core.storage.backend import Backend
 from core.storage.receipts import require_held
 from core.storage.schema import bring_up_to_date
 
@@ -28,17 +28,17 @@ class Database:
         self._writer = asyncio.Lock()
 
     @asynccontextmanager
-    async def reading(self, effort: Effort = Effort.USUAL) -> AsyncIterator[AsyncConnection]:
+    async def reading(self) -> AsyncIterator[AsyncConnection]:
         """Every query inside sees the same moment."""
         async with self._connected() as connection:
-            await self.backend.begin_reading(connection, effort)
+            await self.backend.begin_reading(connection)
             yield connection
 
     @asynccontextmanager
-    async def writing(self, effort: Effort = Effort.USUAL) -> AsyncIterator[AsyncConnection]:
+    async def writing(self) -> AsyncIterator[AsyncConnection]:
         """Commits on leaving. Other writers wait meanwhile, so run no inference inside."""
         async with self._writer, self._connected() as connection:
-            await self.backend.begin_writing(connection, effort)
+            await self.backend.begin_writing(connection)
             await require_held(connection)
             yield connection
 

@@ -9,7 +9,7 @@ from sqlalchemy import BigInteger, Column, Connection, func, literal, select
 from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine, create_async_engine
 
 from core.errors import DatabaseUnavailableError, DiskFullError, SetupError, StorageError
-from core.storage.backend import BUSY_SECONDS, Effort
+from core.storage.backend import BUSY_SECONDS
 
 CONNECT_SECONDS = 10
 QUERY_SECONDS = 120
@@ -57,12 +57,12 @@ class PostgresServer:
             hide_parameters=True,
         )
 
-    async def begin_reading(self, connection: AsyncConnection, effort: Effort) -> None:
+    async def begin_reading(self, connection: AsyncConnection) -> None:
         await connection.execution_options(
             isolation_level="REPEATABLE READ", postgresql_readonly=True
         )
 
-    async def begin_writing(self, connection: AsyncConnection, effort: Effort) -> None:
+    async def begin_writing(self, connection: AsyncConnection) -> None:
         await connection.exec_driver_sql(TAKE_WRITERS_TURN)
 
     async def scrub(self, connection: AsyncConnection) -> None:

@@ -4,16 +4,14 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
-from typing import cast
 
-from sqlalchemy import URL, Column, Connection
+from sqlalchemy import URL, Column, Connection, event
+from sqlalchemy.engine.interfaces import DBAPIConnection
 from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine, create_async_engine
 
 from core.errors import DatabaseUnavailableError, DiskFullError, StorageError
-from core.storage.backend import BUSY_SECONDS, Effort
-from core.storage.sqlite_driver import ThreadedConnection
+from core.storage.backend import BUSY_SECONDS
 
 PRIMARY_CODE = 0xFF
 FAULTS: dict[int, type[StorageError]] = {
@@ -43,19 +41,22 @@ class SqliteFile:
         self.path.parent.mkdir(parents=True, exist_ok=True)
         if not self.path.exists():
             self.path.touch(mode=0o600)
-        return create_async_engine(
-            URL.create("sqlite+aiosqlite", database=str(self.path)),
-            async_creator=partial(ThreadedConnection, partial(_connect, self.path.absolute())),
+        engine = create_async_engine(
+            URL.create("sqlite+aiosqlite", database=str(self.path.absolute())),
+            # Left to begin transactions, the driver would begin none for reading.
+            connect_args={"timeout": BUSY_SECONDS, "isolation_level": None},
             # A connection forgets its cached pages whenever another has written.
             pool_use_lifo=True,
             hide_parameters=True,
         )
+        event.listen(engine.sync_engine, "connect", _configure)
+        return engine
 
-    async def begin_reading(self, connection: AsyncConnection, effort: Effort) -> None:
-        (await _driver(connection)).begin_with_next(effort, is_writing=False)
+    async def begin_reading(self, connection: AsyncConnection) -> None:
+        await connection.exec_driver_sql("BEGIN")
 
-    async def begin_writing(self, connection: AsyncConnection, effort: Effort) -> None:
-        (await _driver(connection)).begin_with_next(effort, is_writing=True)
+    async def begin_writing(self, connection: AsyncConnection) -> None:
+        await connection.exec_driver_sql("BEGIN IMMEDIATE")
 
     async def scrub(self, connection: AsyncConnection) -> None:
         await connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
@@ -90,14 +91,11 @@ class SqliteFile:
         return FAULTS.get(code & PRIMARY_CODE)
 
 
-async def _driver(connection: AsyncConnection) -> ThreadedConnection:
-    pooled = await connection.get_raw_connection()
-    return cast(ThreadedConnection, pooled.driver_connection)
-
-
-def _connect(path: Path) -> sqlite3.Connection:
-    connection = sqlite3.connect(path, BUSY_SECONDS, isolation_level=None, check_same_thread=False)
-    connection.execute("PRAGMA foreign_keys = ON")
+def _configure(connection: DBAPIConnection, _record: object) -> None:
+    cursor = connection.cursor()
+    cursor.execute("PRAGMA foreign_keys = ON")
     # Or a deleted photo would stay in the file's free pages.
-    connection.execute("PRAGMA secure_delete = ON")
-    return connection
+    cursor.execute("PRAGMA secure_delete = ON")
+    # Some builds default to NORMAL, with which a power cut can undo a commit.
+    cursor.execute("PRAGMA synchronous = FULL")
+    cursor.close()

@@ -1,5 +1,3 @@
-"""Rows arrive whole however they are read, and a reader that stops early holds nothing."""
-
 import asyncio
 import sqlite3
 from contextlib import closing
@@ -8,15 +6,13 @@ import pytest
 from sqlalchemy import select
 
 from core.storage import conversations
-from core.storage.backend import Effort
 from core.storage.database import open_database
 from core.storage.galleries import ensure_gallery, find_gallery
 from core.storage.sqlite import SqliteFile
-from core.storage.sqlite_driver import ROWS_READ_AHEAD
 from core.storage.tables import buttons
 from tests.database import on_both_databases
 
-NORMAL, FULL = 1, 2
+FULL = 2
 IDS = select(buttons.c.id).order_by(buttons.c.id)
 
 
@@ -31,17 +27,8 @@ async def add_buttons(database, actions):
         return await conversations.add_buttons(connection, "home", actions)
 
 
-@pytest.mark.parametrize("rows", [1, ROWS_READ_AHEAD, ROWS_READ_AHEAD + 1, 5 * ROWS_READ_AHEAD])
-async def test_every_row_arrives_once(database, rows):
-    ids = sorted(await add_buttons(database, [{}] * rows))
-    async with database.reading() as connection:
-        assert list(await connection.scalars(IDS)) == ids
-        assert [row async for row in await connection.stream_scalars(IDS)] == ids
-    assert len(set(ids)) == rows
-
-
 async def test_a_stream_that_is_closed_early_leaves_the_log_free(database):
-    await add_buttons(database, [{}] * 5 * ROWS_READ_AHEAD)
+    await add_buttons(database, [{}] * 160)
     async with database.reading() as connection, connection.stream(IDS) as rows:
         await rows.fetchone()
     async with database.erasing() as connection:
@@ -49,18 +36,17 @@ async def test_a_stream_that_is_closed_early_leaves_the_log_free(database):
     assert not database.backend.path.with_name("cats.sqlite3-wal").stat().st_size
 
 
-@pytest.mark.parametrize("effort", Effort)
-async def test_a_transaction_without_statements_leaves_none_open(database, effort):
+async def test_a_transaction_without_statements_leaves_none_open(database):
     async with database.erasing():
         pass
     with pytest.raises(ZeroDivisionError):
-        await fail_after_writing(database, effort)
+        await fail_after_writing(database)
     async with database.reading() as connection:
         assert not await find_gallery(connection, "lost")
 
 
-async def fail_after_writing(database, effort):
-    async with database.writing(effort) as connection:
+async def fail_after_writing(database):
+    async with database.writing() as connection:
         await ensure_gallery(connection, "lost")
         raise ZeroDivisionError
 
@@ -76,26 +62,22 @@ async def test_each_button_gets_its_own_action(app):
     assert len(set(ids)) == len(actions)
 
 
-@pytest.mark.parametrize("effort", Effort)
-async def test_waiting_for_another_writer_leaves_the_event_loop_free(database, effort):
+async def test_waiting_for_another_writer_leaves_the_event_loop_free(database):
     async def write():
-        async with database.writing(effort) as connection:
+        async with database.writing() as connection:
             return await ensure_gallery(connection, "home")
 
     with closing(sqlite3.connect(database.backend.path, isolation_level=None)) as other:
         other.execute("BEGIN IMMEDIATE")
         writing = asyncio.create_task(write())
         await asyncio.sleep(0.1)
-        async with database.reading(effort) as connection:
+        async with database.reading() as connection:
             assert not await find_gallery(connection, "home")
         assert not writing.done()
         other.execute("COMMIT")
     assert await writing
 
 
-async def test_only_a_provisional_commit_skips_the_disk(database):
-    found = []
-    for effort in (Effort.PROVISIONAL, Effort.USUAL, Effort.PROVISIONAL, Effort.BRIEF):
-        async with database.writing(effort) as connection:
-            found.append((await connection.exec_driver_sql("PRAGMA synchronous")).scalar())
-    assert found == [NORMAL, FULL, NORMAL, FULL]
+async def test_a_commit_waits_for_the_disk(database):
+    async with database.writing() as connection:
+        assert (await connection.exec_driver_sql("PRAGMA synchronous")).scalar() == FULL
