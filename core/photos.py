@@ -1,6 +1,7 @@
 """From a file's bytes to upright sRGB pixels, and back to JPEG."""
 
 import io
+import warnings
 from dataclasses import dataclass
 from functools import partial
 
@@ -25,7 +26,7 @@ from models.heads import Box
 # AVIF comes before HEIF, whose reader would accept some AVIF files and then fail on them.
 FORMATS = ("JPEG", "PNG", "GIF", "BMP", "WEBP", "AVIF", "HEIF", "TIFF")
 USUAL_SIDE = 960
-JPEG_START = b"\xff\xd8"
+JPEG_START = b"\xff\xd8\xff"
 MEGAPIXEL = 10**6
 # Full-size copies that Pillow holds at once, where it is more than one.
 COPIES = {"WEBP": 4, "TIFF": 2}
@@ -40,8 +41,10 @@ TURNS: dict[object, Image.Transpose] = {
 }
 
 pillow_heif.register_heif_opener(thumbnails=False, depth_images=False, aux_images=False)
-# Pillow's own limit would refuse the large JPEGs that are allowed here.
-Image.MAX_IMAGE_PIXELS = None
+# Opening a GIF can fill a canvas already, which only Pillow's own limit prevents. Pillow warns at
+# this number, and refuses at twice it.
+Image.MAX_IMAGE_PIXELS = limits.OTHER_PIXELS // 2
+warnings.simplefilter("ignore", Image.DecompressionBombWarning)
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,7 +67,7 @@ def decode(file: bytes, least_side: int = USUAL_SIDE) -> Photo:
     if len(file) > limits.PHOTO_BYTES:
         raise FileTooLargeError(limits.PHOTO_BYTES)
     with as_photo_errors():
-        image = open_image(io.BytesIO(file), formats=FORMATS)
+        image = _open(file)
         width, height = image.size
         reading = _plan(image, file, least_side)
         _admit(width, height, reading)
@@ -78,6 +81,16 @@ def decode(file: bytes, least_side: int = USUAL_SIDE) -> Photo:
     # A TIFF's header already gives the upright size.
     is_turned = orientation in range(5, 9) and image.format != "TIFF"
     return Photo(pixels, (height, width) if is_turned else (width, height))
+
+
+def _open(file: bytes) -> Image.Image:
+    # A JPEG has a higher limit than Pillow's, since it is read at a reduced size.
+    if file.startswith(JPEG_START):
+        return JpegImageFile(io.BytesIO(file))
+    try:
+        return open_image(io.BytesIO(file), formats=FORMATS)
+    except Image.DecompressionBombError as error:
+        raise TooManyPixelsError(limits.OTHER_PIXELS) from error
 
 
 def _plan(image: Image.Image, file: bytes, least_side: int) -> Reading:

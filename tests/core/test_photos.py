@@ -4,6 +4,7 @@ import sys
 from pathlib import Path
 
 import numpy as np
+import psutil
 import pytest
 from hypothesis import given, strategies
 from PIL import Image, ImageFile
@@ -106,7 +107,7 @@ def test_no_metadata_reaches_a_saved_picture(kind, least_side):
 def test_the_image_that_a_decoder_opened_is_left_as_it_was(kind, monkeypatch):
     file = encoded(chelsea_image(), kind)
     used, untouched = opened(file), opened(file)
-    monkeypatch.setattr(photos, "open_image", lambda *_, **__: used)
+    monkeypatch.setattr(photos, "_open", lambda _: used)
     pixels = decode(file).pixels
     boxed(pixels, [(Box(9, 9, 99, 99), Verdict.MATCH)])
     assert used.tobytes() == untouched.tobytes()
@@ -137,6 +138,17 @@ def test_too_many_pixels_are_refused_from_the_header(progressive, marker, side, 
     with pytest.raises(TooManyPixelsError) as raised:
         decode(bytes(file))
     assert raised.value.limit == limit
+
+
+def test_a_gif_that_claims_a_huge_frame_is_refused_before_its_canvas_is_made():
+    file = bytearray(encoded(Image.new("P", (8, 8)), "GIF", disposal=2))
+    struct.pack_into("<HH", file, 6, 30_000, 30_000)
+    struct.pack_into("<HH", file, file.index(b",\0\0\0\0") + 5, 30_000, 30_000)
+    before = psutil.Process().memory_info().rss
+    with pytest.raises(TooManyPixelsError) as raised:
+        decode(bytes(file))
+    # The traceback keeps the decoder alive, with whatever it made.
+    assert psutil.Process().memory_info().rss - before < raised.value.limit
 
 
 def test_a_jpeg_with_a_scan_for_each_colour_has_the_lower_limit():
