@@ -1,4 +1,4 @@
-"""Prints every figure in docs/accuracy.md: python -m benchmarks.accuracy DATA
+"""Prints every figure in docs/accuracy.md: python -m benchmarks.accuracy DATA [PART...]
 
 DATA holds the public photos that the model card describes. WHICHCAT_MODELS chooses the model.
 """
@@ -6,79 +6,38 @@ DATA holds the public photos that the model card describes. WHICHCAT_MODELS choo
 import itertools
 import sys
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable
 from dataclasses import asdict, replace
 from pathlib import Path
 
 import numpy as np
 
+from benchmarks import conditions, mirrors
 from benchmarks.hard_photos import hard_kinds, side_by_side
+from benchmarks.photo_sets import PhotoSets, show
 from bot.cli.running import open_vision
 from bot.settings import Settings
 from core.anchors import choose_anchors
-from core.doubts import Judge, NewHead, SeveralCats
+from core.doubts import Judge, SeveralCats
 from core.evaluation.detection import detection_scores
-from core.evaluation.household import Plan, Scores, count_answers, draw_households, household_test
+from core.evaluation.household import Plan, Scores, count_answers, draw_households
 from core.evaluation.pairs import Pairs, PairScores
-from core.evaluation.samples import Samples, embed_photos
+from core.evaluation.samples import Samples
 from core.files import photos_by_animal, photos_in
-from core.flaws import flaw_of
+from core.naming import answer
 from core.photos import decode
-from core.progress import unwatched
+from core.registration import new_heads
 from core.retraining.labels import read_labelled
 from core.retraining.shipped import is_validation_cat
-from core.vision import Vision
 from core.vote import Roster
 from models.heads import Species
 from models.metric import Points
-from models.runtime import Floats
 
-TEST_SETS = ("test-instagram", "test-households")
 RESAMPLES = 1000
 PAIRS_SIDE_BY_SIDE = 200
 
 
-def show(label: str, shares: dict[str, float]) -> None:
-    print(
-        f"{label}:", ", ".join(f"{name} {share:.2%}" for name, share in shares.items()), flush=True
-    )
-
-
-def unseen_cats(data: Path) -> dict[str, list[Path]]:
-    return {
-        f"{name}/{cat}": paths
-        for name in TEST_SETS
-        for cat, paths in photos_by_animal(data / "identity" / name).items()
-    }
-
-
-class Bench:
-    def __init__(self, data: Path, vision: Vision) -> None:
-        self.data, self.vision = data, vision
-        self.metric, self.rules = vision.metric, vision.rules
-        self.random = np.random.default_rng(0)
-        self.pooled = self.embed(unseen_cats(data))
-        self.sets = {
-            name: self.pooled[np.flatnonzero(np.char.startswith(self.pooled.cats, name))]
-            for name in TEST_SETS
-        }
-
-    def embed(self, photos: dict[str, list[Path]]) -> Samples:
-        return embed_photos(self.vision, photos, unwatched)[0]
-
-    def main_cat(self, file: bytes) -> Floats | None:
-        sight = self.vision.look(file)
-        return next((self.vision.embed(sight, head) for head in sight.of(Species.CAT)), None)
-
-    def seen_again(self, samples: Samples, found: Iterable[Floats | None]) -> Samples:
-        """With another vector for each photo, or none where no head was found."""
-        blank = np.zeros_like(samples.points.vectors[0])
-        vectors = np.stack([blank if vector is None else vector for vector in found])
-        return replace(samples, has_head=vectors.any(axis=1), points=self.metric.place(vectors))
-
-    def test(self, samples: Samples, plan: Plan) -> dict[str, float]:
-        return asdict(household_test(samples, self.metric, self.rules, plan))
-
+class Bench(PhotoSets):
     def households(self) -> None:
         for name, samples in self.sets.items():
             by_cat = list(count_answers(samples, self.metric, self.rules, Plan()).values())
@@ -93,8 +52,6 @@ class Bench:
                 show(f"  {end:.1%} end", ends)
 
     def gallery_shapes(self) -> None:
-        for cats in (1, 3, 30):
-            show(f"{cats} cats", self.test(self.pooled, Plan(cats=cats)))
         show("150 cats", self.test(self.pooled, Plan(cats=30, others=self.fillers(120))))
         for photos in (1, 3, 8):
             show(f"{photos} photos a cat", self.test(self.pooled, Plan(photos=photos)))
@@ -186,20 +143,17 @@ class Bench:
             file, seam = side_by_side(
                 *(decode(samples.paths[named[name]].read_bytes()).pixels for name in names)
             )
-            sight = self.vision.look(file)
-            heads = sight.cats()
-            vectors = np.stack([self.vision.embed(sight, head) for head in heads])
-            decisions = household.roster.decide_together(self.metric.place(vectors))
+            found = answer(self.vision, household.roster, file)
             sides = {
-                decision.name: int(head.box.centre[0] > seam * sight.photo.pixels.width)
-                for head, decision in zip(heads, decisions, strict=True)
+                face.decision.name: int(face.head.box.centre[0] > seam * found.photo.pixels.width)
+                for face in found.faces
             }
             both.append([sides.get(name) for name in names] == [0, 1])
         show("Two cats side by side", {"both_named": np.mean(both)})
 
     def pairs(self) -> None:
         for name, samples in self.sets.items():
-            scores = PairScores.of(Pairs.of(samples), self.rules)
+            scores = PairScores.of(Pairs.of(samples, self.rules), self.rules)
             # A pair with a head missing gets "can't tell".
             answered = samples.has_head.mean() ** 2
             right = answered * (scores.same_pairs_right + scores.different_pairs_right) / 2
@@ -212,8 +166,11 @@ class Bench:
             doubts = []
             for cat, rows in samples.rows_by_cat().items():
                 usable = samples[rows[samples.has_head[rows]]]
-                judge = Judge(cat, [], Roster(anchors, self.rules), self.metric, self.rules)
-                photos = [self.new_heads(path) for path in usable.paths]
+                roster = Roster(anchors, self.rules)
+                judge = Judge(cat, [], roster, self.metric, self.rules)
+                photos = [
+                    new_heads(self.vision, path.read_bytes(), roster) for path in usable.paths
+                ]
                 doubts += [found.doubt for found in judge.judge(photos, can_ask=True)]
                 anchors[cat] = choose_anchors(usable.points, self.metric, self.rules)
             several = np.mean([doubt == SeveralCats() for doubt in doubts])
@@ -221,14 +178,6 @@ class Bench:
                 f"Registration, {name}",
                 {"questioned": np.mean(list(map(bool, doubts))), "several_cats": several},
             )
-
-    def new_heads(self, path: Path) -> list[NewHead]:
-        sight = self.vision.look(path.read_bytes())
-        return [
-            NewHead(b"", self.vision.embed_portrait(portrait), flaw_of(portrait, head.confidence))
-            for head in sight.cats()
-            for portrait in [sight.portrait(head)]
-        ]
 
     def detection(self) -> None:
         photos = [photo for photo in read_labelled(self.data / "faces") if photo.split == "test"]
@@ -258,15 +207,19 @@ class Bench:
 
 if __name__ == "__main__":
     bench = Bench(Path(sys.argv[1]), open_vision(Settings.load()))
-    parts = (
-        "households",
-        "gallery_shapes",
-        "most_alike",
-        "pairs",
-        "detection",
-        "registration",
-        "two_cats",
-        "hard_photos",
-    )
+    parts: dict[str, Callable[[Bench], None]] = {
+        "households": Bench.households,
+        "conditions": conditions.known_conditions,
+        "unseen": conditions.unseen_conditions,
+        "mirrors": mirrors.mirrors,
+        "gallery_shapes": Bench.gallery_shapes,
+        "most_alike": Bench.most_alike,
+        "pairs": Bench.pairs,
+        "detection": Bench.detection,
+        "registration": Bench.registration,
+        "two_cats": Bench.two_cats,
+        "hard_photos": Bench.hard_photos,
+        "dogs": conditions.dogs,
+    }
     for part in sys.argv[2:] or parts:
-        getattr(bench, part)()
+        parts[part](bench)

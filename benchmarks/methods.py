@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.accuracy import show, unseen_cats
+from benchmarks.photo_sets import show, unseen_cats
 from core.anchors import ANCHORS, choose_anchors
 from core.evaluation.household import Plan, household_test
 from core.evaluation.pairs import Pairs, PairScores
@@ -44,7 +44,7 @@ def measure(label: str, model: Path, photos: Photos) -> None:
     vision = Vision(ModelFolder.open(model))
     samples, _ = embed_photos(vision, photos, unwatched)
     scores = asdict(household_test(samples, vision.metric, vision.rules, Plan()))
-    show(label, asdict(PairScores.of(Pairs.of(samples), vision.rules)) | scores)
+    show(label, asdict(PairScores.of(Pairs.of(samples, vision.rules), vision.rules)) | scores)
 
 
 def published(data: Path, work: Path) -> None:

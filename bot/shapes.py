@@ -29,7 +29,10 @@ def registration(result: Registration, reasons_by_photo: Mapping[str, str]) -> J
 
 
 def who(answer: Answer) -> Json:
-    return {"faces": [_face(face, answer.photo) for face in answer.faces]}
+    return {
+        "faces": [_face(face, answer.photo) for face in answer.faces],
+        "reflections": answer.reflections,
+    }
 
 
 def verification(found: Verification | None) -> Json:
@@ -56,6 +59,7 @@ def _face(face: Face, photo: Photo) -> Json:
             {"name": candidate.name, "distance": round(candidate.distance, DECIMALS)}
             for candidate in decision.candidates
         ],
+        "reason": face.reason,
     }
 
 

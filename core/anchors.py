@@ -1,6 +1,7 @@
 """Chooses the photos that vote for a cat."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,22 +18,27 @@ HALF_LIFE = 5
 
 def choose_anchors(photos: Points, metric: Metric, rules: Rules) -> Points:
     """Up to three of a cat's photos, which come oldest first."""
-    return metric.place(_anchor_vectors(photos, rules))
+    vectors, night = _anchors(photos, rules)
+    return replace(metric.place(vectors), night=night)
 
 
 def anchors_of_each(cats: Sequence[Floats], metric: Metric, rules: Rules) -> list[Points]:
     """From the vectors of each cat's photos."""
-    return metric.place_groups([_anchor_vectors(cat, rules) for cat in metric.place_groups(cats)])
+    chosen = [_anchors(cat, rules) for cat in metric.place_groups(cats)]
+    placed = metric.place_groups([vectors for vectors, _ in chosen])
+    return [replace(points, night=night) for points, (_, night) in zip(placed, chosen, strict=True)]
 
 
-def _anchor_vectors(photos: Points, rules: Rules) -> Floats:
+def _anchors(photos: Points, rules: Rules) -> tuple[Floats, Floats]:
+    """Their vectors, and how much of night is in each."""
     photos = _without_strays(photos[distinct_rows(photos.vectors, rules.near_copy)], rules)
     weights = np.ones(len(photos))
     if rules.anchor_pull and len(photos) > ANCHORS:
         weights = 0.5 ** (np.arange(len(photos))[::-1] / HALF_LIFE)
-    central = photos.vectors[np.argsort(remoteness(photos, weights), kind="stable")[:ANCHORS]]
-    mean = np.average(photos.vectors, axis=0, weights=weights)
-    return unit((1 - rules.anchor_pull) * central + rules.anchor_pull * mean)
+    central = np.argsort(remoteness(photos, weights), kind="stable")[:ANCHORS]
+    shares = (1 - rules.anchor_pull) * np.eye(len(photos))[central]
+    shares += rules.anchor_pull * weights / weights.sum()
+    return unit(shares @ photos.vectors), (shares @ photos.night).astype(np.float32)
 
 
 def remoteness(photos: Points, weights: NDArray[np.float64]) -> NDArray[np.float64]:

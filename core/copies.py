@@ -12,11 +12,12 @@ from numpy.typing import NDArray
 from core.embeddings import Embeddings
 from core.storage import sightings
 from core.storage.pictures import load_jpegs
+from models.manifest import Rules
 from models.portraits import from_jpeg
 from models.resampling import interpolated
 from models.runtime import Floats
 
-LARGEST_DISTANCE, MOST_SUSPECTS = 0.6, 3
+MOST_SUSPECTS = 3
 # A share of the contrast. Among the validation photos, 99% of copies stay below it, and the closest
 # pair that is no copy has 0.2.
 LARGEST_MISFIT = 0.15
@@ -32,20 +33,24 @@ async def denied_heads(embeddings: Embeddings, gallery: str) -> dict[int, Floats
 
 
 async def as_stored(
-    embeddings: Embeddings, portrait: bytes, vector: Floats, stored: Mapping[int, Floats]
+    embeddings: Embeddings,
+    portrait: bytes,
+    vector: Floats,
+    stored: Mapping[int, Floats],
+    rules: Rules,
 ) -> bytes:
     """A copy of one of the `stored` heads takes that one's portrait, by which it is known."""
-    if not (near := suspects(vector, stored)):
+    if not (near := suspects(vector, stored, rules)):
         return portrait
     async with embeddings.database.reading() as connection:
         jpegs = await load_jpegs(connection, near)
     return await embeddings.worker.finish(original_of, portrait, jpegs.values())
 
 
-def suspects(vector: Floats, stored: Mapping[int, Floats]) -> list[int]:
+def suspects(vector: Floats, stored: Mapping[int, Floats], rules: Rules) -> list[int]:
     """The stored heads whose pixels are worth comparing, closest first."""
     distances = {head: float(np.linalg.norm(other - vector)) for head, other in stored.items()}
-    near = [head for head in distances if distances[head] < LARGEST_DISTANCE]
+    near = [head for head in distances if distances[head] < rules.possible_copy]
     return sorted(near, key=distances.__getitem__)[:MOST_SUSPECTS]
 
 

@@ -3,6 +3,7 @@
 from enum import StrEnum
 
 import numpy as np
+from numpy.typing import NDArray
 from PIL import Image
 
 from models.portraits import MARGIN, OUTSIDE_GREY, middle_of
@@ -12,37 +13,38 @@ SMALLEST_HEAD = 40
 LEAST_SHARPNESS = 0.09
 LEAST_HIGHLIGHT = 80
 LEAST_CONFIDENCE = 0.6
-# One validation photo in 20 is this soft, and nearly all that are blurred.
-SOFT = 0.17
+# Levels between a pixel's channels. Compression leaves a grey frame less; a grey cat's eyes and
+# surroundings have more.
+LEAST_COLOUR = 8
 
 
 class Flaw(StrEnum):
     TOO_SMALL = "too small"
     BLURRED = "blurred"
     TOO_DARK = "too dark"
+    COLOURLESS = "colourless"
     TURNED_AWAY = "turned away"
 
 
-def flaw_of(
-    portrait: Image.Image, confidence: float, sharpness: float | None = None
-) -> Flaw | None:
+def flaw_of(portrait: Image.Image, confidence: float) -> Flaw | None:
     """`confidence` is the detector's, which falls as a face turns away or is covered."""
     if portrait.width < SMALLEST_HEAD * MARGIN:
         return Flaw.TOO_SMALL
-    if _highlight(portrait) < LEAST_HIGHLIGHT:
+    pixels = np.asarray(portrait.resize((48, 48), Image.Resampling.NEAREST))
+    is_photo = (pixels != OUTSIDE_GREY).any(axis=2)
+    # The brightest parts, margin included, tell a dark photo from a black cat.
+    if _quantile(pixels.sum(axis=2) * is_photo, 0.98) / 3 < LEAST_HIGHLIGHT:
         return Flaw.TOO_DARK
-    if (sharpness or sharpness_of(portrait)) < LEAST_SHARPNESS:
+    if sharpness_of(portrait) < LEAST_SHARPNESS:
         return Flaw.BLURRED
+    if _quantile(np.ptp(pixels, axis=2) * is_photo, 0.95) < LEAST_COLOUR:
+        return Flaw.COLOURLESS
     return Flaw.TURNED_AWAY if confidence < LEAST_CONFIDENCE else None
 
 
-def _highlight(portrait: Image.Image) -> float:
-    """The brightest parts, margin included, tell a dark photo from a black cat."""
-    pixels = np.asarray(portrait.resize((48, 48), Image.Resampling.NEAREST))
-    is_photo = (pixels != OUTSIDE_GREY).any(axis=2)
-    # For so few pixels, sorting is quicker than `np.quantile`.
-    levels = np.sort(pixels.sum(axis=2) * is_photo, axis=None) / 3
-    return float(levels[round(0.98 * len(levels))])
+def _quantile(values: NDArray[np.integer], share: float) -> float:
+    """For so few pixels, sorting is quicker than `np.quantile`."""
+    return float(np.sort(values, axis=None)[round(share * values.size)])
 
 
 def sharpness_of(portrait: Image.Image) -> float:

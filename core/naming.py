@@ -8,14 +8,16 @@ from PIL import Image
 
 from core.anchors import ANCHORS, anchors_of_each
 from core.embeddings import Embeddings
-from core.flaws import Flaw, flaw_of, sharpness_of
+from core.flaws import Flaw, flaw_of
 from core.gallery_cache import MOST_CACHED_VECTORS, GalleryCache
 from core.photos import Photo
+from core.reflections import without_reflections
 from core.storage.galleries import heads_without_vector, large_galleries
 from core.vision import Vision
-from core.vote import Decision, Roster
+from core.vote import Caveat, Decision, Roster
 from models.heads import Head, Species
 from models.metric import Points
+from models.runtime import Floats
 
 # Fewer load about as fast as a photo is named.
 CATS_WORTH_PRELOADING = 50
@@ -23,6 +25,8 @@ CATS_WORTH_PRELOADING = 50
 
 @dataclass(frozen=True, slots=True)
 class CatHead:
+    vector: Floats
+    """As it is stored."""
     point: Points
     flaw: Flaw | None
     """What in the photo may be the reason that the cat was not named."""
@@ -35,6 +39,13 @@ class Face:
     cat: CatHead | None = None
     """Dogs and people are not embedded, so they can get no name."""
 
+    @property
+    def reason(self) -> Flaw | Caveat | None:
+        """Why a cat's face has no firm name, where that is known."""
+        if self.decision.caveat is Caveat.REPEATED:
+            return Caveat.REPEATED
+        return (self.cat.flaw if self.cat else None) or self.decision.caveat
+
 
 @dataclass(frozen=True, slots=True)
 class Answer:
@@ -43,7 +54,13 @@ class Answer:
     portraits: dict[Head, Image.Image]
     """Of the cats."""
     faces_left_out: int
-    is_gallery_empty: bool
+    roster: Roster
+    reflections: int
+    """Mirror images of its cats, which are not among the faces."""
+
+    @property
+    def is_gallery_empty(self) -> bool:
+        return not self.roster.names
 
 
 class Naming:
@@ -60,7 +77,7 @@ class Naming:
 
     async def who(self, gallery: str, file: bytes) -> Answer:
         roster = await self.rosters.get(gallery)
-        return await self._embeddings.worker.run(self._answer, roster, file)
+        return await self._embeddings.worker.run(answer, self._vision, roster, file)
 
     async def embed_all(self) -> None:
         """After a change of model. Otherwise each gallery waits for this when it is next used."""
@@ -76,19 +93,19 @@ class Naming:
             if ANCHORS * cats_so_far < MOST_CACHED_VECTORS:
                 await self.rosters.get(gallery)
 
-    def _answer(self, roster: Roster, file: bytes) -> Answer:
-        sight = self._vision.look(file)
-        faces = {head: Face(head, Decision()) for head in sight.heads}
-        portraits = {head: sight.portrait(head) for head in sight.of(Species.CAT)}
-        if portraits:
-            sharpness = list(map(sharpness_of, portraits.values()))
-            vectors = list(map(self._vision.embed_portrait, portraits.values(), sharpness))
-            points = self._vision.metric.place(np.stack(vectors))
-            decisions = roster.decide_together(points)
-            for row, (head, portrait) in enumerate(portraits.items()):
-                is_named = decisions[row].name
-                flaw = None if is_named else flaw_of(portrait, head.confidence, sharpness[row])
-                faces[head] = Face(head, decisions[row], CatHead(points[[row]], flaw))
-        return Answer(
-            sight.photo, list(faces.values()), portraits, sight.heads_left_out, not roster.names
-        )
+
+def answer(vision: Vision, roster: Roster, file: bytes) -> Answer:
+    sight = vision.look(file)
+    faces = {head: Face(head, Decision()) for head in sight.heads}
+    portraits = {head: sight.portrait(head) for head in sight.of(Species.CAT)}
+    if cats := list(portraits):
+        vectors = np.stack(list(map(vision.embed_portrait, portraits.values())))
+        points = vision.metric.place(vectors)
+        kept = without_reflections(points, list(portraits.values()), roster, vision.rules)
+        for row, decision in zip(kept, roster.decide_together(points[kept]), strict=True):
+            head = cats[row]
+            flaw = None if decision.name else flaw_of(portraits[head], head.confidence)
+            faces[head] = Face(head, decision, CatHead(vectors[row], points[[row]], flaw))
+    found = [face for face in faces.values() if face.cat or face.head not in portraits]
+    reflections = len(faces) - len(found)
+    return Answer(sight.photo, found, portraits, sight.heads_left_out, roster, reflections)

@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from core import copies, limits
 from core.corrections import cat_to_add_to
 from core.doubts import Doubt, Judge, Judgement, NewHead, RegisteredAs, SeveralCats
@@ -22,6 +24,7 @@ from core.names import clean_name
 from core.naming import Naming
 from core.permissions import HOST, Actor
 from core.photos import to_jpeg
+from core.reflections import without_reflections
 from core.storage import galleries
 from core.storage.edit import Edit, editing
 from core.storage.galleries import StoredHead
@@ -77,6 +80,19 @@ class Registration:
         return self.outcomes.count(Added())
 
 
+def new_heads(vision: Vision, file: bytes, roster: Roster) -> list[NewHead]:
+    """A photo's cats as they would be stored, without their reflections."""
+    sight = vision.look(file)
+    portraits = {head: sight.portrait(head) for head in sight.cats()}
+    heads = []
+    for head, portrait in portraits.items():
+        jpeg = to_jpeg(portrait)
+        heads.append(NewHead(jpeg, vision.embed_stored(jpeg), flaw_of(portrait, head.confidence)))
+    points = vision.metric.place(np.stack([head.vector for head in heads]))
+    kept = without_reflections(points, list(portraits.values()), roster, vision.rules)
+    return [heads[row] for row in kept]
+
+
 class Registry:
     def __init__(self, vision: Vision, naming: Naming, embeddings: Embeddings) -> None:
         self._vision = vision
@@ -126,7 +142,7 @@ class Registry:
                 connection, request.gallery, request.name, self._embeddings.space
             )
         originals = stored | await copies.denied_heads(self._embeddings, request.gallery)
-        found = [await self._heads_or_error(photo, originals) for photo in photos]
+        found = [await self._heads_or_error(photo, originals, roster) for photo in photos]
         with_heads = [heads for heads in found if isinstance(heads, list)]
         judgements = iter(
             await self._embeddings.worker.run(self._judge, request, with_heads, stored, roster)
@@ -142,26 +158,20 @@ class Registry:
         return Registration(cat.name if cat else request.name, cat.photos if cat else 0, outcomes)
 
     async def _heads_or_error(
-        self, photo: PhotoSource, stored: Mapping[int, Floats]
+        self, photo: PhotoSource, stored: Mapping[int, Floats], roster: Roster
     ) -> list[NewHead] | WhichcatError:
         try:
-            heads = await self._embeddings.worker.run(self._cat_heads, await photo())
+            heads = await self._embeddings.worker.run(
+                new_heads, self._vision, await photo(), roster
+            )
         except (PhotoError, NoHeadError, NotACatError) as error:
             return error.alone()
         return [await self._as_stored(head, stored) for head in heads]
 
-    def _cat_heads(self, file: bytes) -> list[NewHead]:
-        sight = self._vision.look(file)
-        heads = []
-        for head in sight.cats():
-            jpeg = to_jpeg(portrait := sight.portrait(head))
-            heads.append(
-                NewHead(jpeg, self._vision.embed_stored(jpeg), flaw_of(portrait, head.confidence))
-            )
-        return heads
-
     async def _as_stored(self, head: NewHead, stored: Mapping[int, Floats]) -> NewHead:
-        original = await copies.as_stored(self._embeddings, head.portrait, head.vector, stored)
+        original = await copies.as_stored(
+            self._embeddings, head.portrait, head.vector, stored, self._vision.rules
+        )
         return replace(head, portrait=original)
 
     def _judge(

@@ -16,7 +16,7 @@ from core.storage.galleries import StoredHead
 from core.storage.sightings import Sighting
 from core.strangers import Strangers
 from core.vision import Vision
-from core.vote import Candidate, Decision, Verdict
+from core.vote import Candidate, Decision, Roster, Verdict
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,6 +38,7 @@ class Seen:
 
 class Sightings:
     def __init__(self, vision: Vision, embeddings: Embeddings) -> None:
+        self._vision = vision
         self._strangers = Strangers(vision, embeddings)
         self._embeddings = embeddings
         self._database = embeddings.database
@@ -52,7 +53,11 @@ class Sightings:
         # Pillow's encoder keeps the interpreter's lock, so a thread would not free the event loop.
         jpegs = [
             await copies.as_stored(
-                self._embeddings, to_jpeg(answer.portraits[face.head]), cat.point.vectors[0], denied
+                self._embeddings,
+                to_jpeg(answer.portraits[face.head]),
+                cat.vector,
+                denied,
+                self._vision.rules,
             )
             for face, cat in cats
         ]
@@ -60,19 +65,19 @@ class Sightings:
         async with self._database.writing() as connection:
             for (face, cat), jpeg in zip(cats, jpegs, strict=True):
                 head = await galleries.keep_head(
-                    connection, gallery, jpeg, space, cat.point.vectors[0], sender
+                    connection, gallery, jpeg, space, cat.vector, sender
                 )
                 found.append(await _note(connection, gallery, face, cat, head, jpeg, now))
-        return [await self._with_earlier_heads(gallery, seen) for seen in found]
+        return [await self._with_earlier_heads(gallery, answer.roster, seen) for seen in found]
 
     async def last_seen(self, gallery: str) -> list[LastSeen]:
         async with self._database.reading() as connection:
             return await sightings.last_seen(connection, gallery)
 
-    async def _with_earlier_heads(self, gallery: str, seen: Seen) -> Seen:
+    async def _with_earlier_heads(self, gallery: str, roster: Roster, seen: Seen) -> Seen:
         if seen.face.decision.verdict is not Verdict.UNKNOWN:
             return seen
-        earlier = await self._strangers.earlier_heads(gallery, seen.cat.point, seen.seen_at)
+        earlier = await self._strangers.earlier_heads(gallery, roster, seen.cat.point, seen.seen_at)
         return replace(seen, earlier=earlier)
 
 
@@ -116,7 +121,8 @@ async def _without_denied(
         if cat and cat.id != sighting.denied_cat_id:
             left[candidate] = cat
     verdict = decision.verdict if left else Verdict.UNKNOWN
-    return replace(decision, verdict=verdict, suggested=tuple(left)), list(left.values())
+    caveat = decision.caveat if left else None
+    return Decision(verdict, decision.candidates, tuple(left), caveat), list(left.values())
 
 
 async def _voting_cat(connection: AsyncConnection, gallery: str, name: str) -> Cat | None:

@@ -3,15 +3,17 @@
 import numpy as np
 
 from core.anchors import distinct_rows
+from core.caution import Cohort, pair_distances, with_caution
 from core.embeddings import Embeddings
 from core.storage import sightings
 from core.vision import Vision
-from core.vote import tightening_for
+from core.vote import Roster, tightening_for
 from models.metric import Points
 from models.runtime import Floats
 
 HEADS_COMPARED = 200
 HEADS_IN_VOTE = 12
+HEADS_IN_COHORT = 12
 MOST_EARLIER_HEADS = 4
 
 
@@ -20,16 +22,26 @@ class Strangers:
         self._vision = vision
         self._embeddings = embeddings
 
-    async def earlier_heads(self, gallery: str, head: Points, seen_at: float) -> tuple[int, ...]:
+    async def earlier_heads(
+        self, gallery: str, roster: Roster, head: Points, seen_at: float
+    ) -> tuple[int, ...]:
         """Closest first. Each unnamed head is put to the vote as a cat with one photo."""
         # The heads of one photo share their date, and are different cats.
         if not (others := await self._unnamed(gallery, besides_date=seen_at)):
             return ()
         rules = self._vision.rules
         threshold = rules.match[0] - tightening_for(len(others), rules)
-        if not (near := _within_reach(head, others, threshold)):
+        ids, vectors = list(others), np.stack(list(others.values()))
+        # Placing a head is slow and can only add to its distance, so the far ones drop out first.
+        nothing = np.zeros(len(vectors), np.float32)
+        (least,) = head.distances(Points(self._vision.metric.project(vectors), nothing, nothing))
+        closest, rest = np.split(np.argsort(least, kind="stable"), [HEADS_IN_VOTE])
+        near = {ids[row]: vectors[row] for row in np.sort(closest) if least[row] <= threshold}
+        if not near:
             return ()
-        return await self._embeddings.worker.finish(self._passing, head, near, threshold)
+        return await self._embeddings.worker.finish(
+            self._passing, roster, head, near, vectors[np.sort(rest)[:HEADS_IN_COHORT]], threshold
+        )
 
     async def _unnamed(self, gallery: str, besides_date: float) -> dict[int, Floats]:
         async with self._embeddings.database.reading() as connection:
@@ -39,19 +51,22 @@ class Strangers:
         return await self._embeddings.completed(found)
 
     def _passing(
-        self, head: Points, others: dict[int, Floats], threshold: float
+        self, roster: Roster, head: Points, near: dict[int, Floats], rest: Floats, threshold: float
     ) -> tuple[int, ...]:
-        ids, vectors = [0, *others], np.vstack([head.vectors, *others.values()])
+        metric, rules = self._vision.metric, self._vision.rules
+        ids, placed = list(near), metric.place(np.stack(list(near.values())))
         # Copies of the head itself, which comes first, are no earlier visit.
-        _, *rows = distinct_rows(vectors, self._vision.rules.near_copy)
-        (distances,) = head.distances(self._vision.metric.place(vectors[rows]))
+        _, *distinct = distinct_rows(np.vstack([head.vectors, placed.vectors]), rules.near_copy)
+        rows = [row - 1 for row in distinct]
+        points, excess = placed[rows], roster.excess(head)
+        # A new camera has no registered cats yet, but its other visitors show how alike cats look.
+        if visitors := metric.place(rest):
+            cohort = Cohort([visitors[[row]] for row in range(len(visitors))], rules)
+            excess = np.maximum(
+                excess, cohort.excess(head, head.distances(visitors).argmin(axis=1))
+            )
+        (distances,) = np.maximum(
+            with_caution(head.distances(points), excess, rules), pair_distances(head, points, rules)
+        )
         closest = sorted(zip(distances, rows, strict=True))[:MOST_EARLIER_HEADS]
         return tuple(ids[row] for distance, row in closest if distance <= threshold)
-
-
-def _within_reach(head: Points, others: dict[int, Floats], threshold: float) -> dict[int, Floats]:
-    """Placing a head is slow and can only add to its distance, so the far ones drop out first."""
-    ids, vectors = list(others), np.stack(list(others.values()))
-    (least,) = head.distances(Points(vectors, np.zeros(len(vectors), np.float32)))
-    closest = np.sort(np.argsort(least, kind="stable")[:HEADS_IN_VOTE])
-    return {ids[row]: vectors[row] for row in closest if least[row] <= threshold}

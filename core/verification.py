@@ -6,6 +6,8 @@ from enum import StrEnum
 import numpy as np
 from PIL import Image
 
+from core.caution import pair_distances
+from core.flaws import Flaw, flaw_of
 from core.vision import Vision
 
 
@@ -19,6 +21,8 @@ class Likeness(StrEnum):
 class Verification:
     verdict: Likeness
     distance: float
+    flaw: Flaw | None = None
+    """What in a photo may be the reason that the answer is unsure."""
 
 
 def main_cat(vision: Vision, file: bytes) -> Image.Image:
@@ -31,8 +35,10 @@ def verify(vision: Vision, first: Image.Image, second: Image.Image) -> Verificat
     points = vision.metric.place(
         np.stack([vision.embed_portrait(first), vision.embed_portrait(second)])
     )
-    distance = float(points.distances(points)[0, 1])
+    distance = float(pair_distances(points, points, vision.rules)[0, 1])
     if distance <= vision.rules.same_pair:
         return Verification(Likeness.SAME, distance)
-    is_different = distance > vision.rules.different_pair
-    return Verification(Likeness.DIFFERENT if is_different else Likeness.UNSURE, distance)
+    if distance > vision.rules.different_pair:
+        return Verification(Likeness.DIFFERENT, distance)
+    flaw = flaw_of(first, confidence=1) or flaw_of(second, confidence=1)
+    return Verification(Likeness.UNSURE, distance, flaw)

@@ -10,7 +10,7 @@ from PIL import Image
 from core import limits
 from core.decoding import memory
 from core.errors import NoHeadError, NotACatError
-from core.flaws import SOFT, sharpness_of
+from core.flaws import sharpness_of
 from core.photos import JPEG_START, USUAL_SIDE, Photo, decode
 from models.detector import Detector
 from models.embedder import Embedder
@@ -68,7 +68,7 @@ class Vision:
 
     @cached_property
     def metric(self) -> Metric:
-        return Metric(np.load(self.model.path / BACKGROUND))
+        return Metric.of(np.load(self.model.path / BACKGROUND), self.model.manifest.rules)
 
     def load(self) -> None:
         """Spares a server's first photo the wait."""
@@ -93,9 +93,10 @@ class Vision:
     def embed(self, sight: Sight, head: Head) -> Floats:
         return self.embed_portrait(sight.portrait(head))
 
-    def embed_portrait(self, portrait: Image.Image, sharpness: float | None = None) -> Floats:
-        """Sharpening brings a blurred head closer to the cat's clear photos."""
-        return self.embedder.embed(portrait, sharpen=(sharpness or sharpness_of(portrait)) < SOFT)
+    def embed_portrait(self, portrait: Image.Image) -> Floats:
+        sharpening = self.model.manifest.embedder.sharpening
+        is_soft = sharpening and sharpness_of(portrait) < sharpening.below
+        return self.embedder.embed(portrait, sharpening if is_soft else None)
 
     def embed_stored(self, portrait: bytes) -> Floats:
         return self.embed_portrait(from_jpeg(portrait))

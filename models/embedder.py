@@ -3,11 +3,9 @@
 import numpy as np
 from PIL import Image, ImageFilter
 
-from models.manifest import EmbedderSettings
+from models.manifest import EmbedderSettings, Sharpening
 from models.portraits import middle_of
 from models.runtime import Floats, Network
-
-SHARPENING_RADIUS_IN_SIDES, SHARPENING_PERCENT = 1 / 80, 150
 
 
 class Embedder:
@@ -15,11 +13,11 @@ class Embedder:
         self._network = network
         self._settings = settings
 
-    def embed(self, portrait: Image.Image, *, sharpen: bool = False) -> Floats:
+    def embed(self, portrait: Image.Image, sharpening: Sharpening | None = None) -> Floats:
         view = middle_of(portrait, self._settings.crop, self._settings.side)
-        if sharpen:
-            radius = SHARPENING_RADIUS_IN_SIDES * view.width
-            view = view.filter(ImageFilter.UnsharpMask(radius, SHARPENING_PERCENT, threshold=0))
+        if sharpening:
+            radius = sharpening.radius * view.width
+            view = view.filter(ImageFilter.UnsharpMask(radius, sharpening.percent, threshold=0))
         # One at a time: an 8-bit network scales by its whole input, so a batch would let one
         # head change another's vector.
         return self._network(np.asarray(view))

@@ -3,15 +3,17 @@
 import hashlib
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 from pydantic import (
     BaseModel,
     ConfigDict,
     NonNegativeFloat,
+    NonNegativeInt,
     PositiveFloat,
     PositiveInt,
     ValidationError,
+    model_validator,
 )
 
 SHIPPED = Path(__file__).parent / "weights"
@@ -41,10 +43,33 @@ class DetectorSettings(_Section):
     least_confidence: PositiveFloat = 0.45
 
 
+class Sharpening(_Section):
+    """An unsharp mask, which brings a soft head closer to the cat's clear photos."""
+
+    below: NonNegativeFloat
+    """The sharpness under which a head is soft."""
+    radius: PositiveFloat
+    """In sides of the square that the network sees."""
+    percent: PositiveInt
+
+
 class EmbedderSettings(_Section):
+    """All that makes a portrait's vector, besides the network."""
+
     side: PositiveInt
     crop: PositiveFloat
     """The side of the square that the network sees, in head sizes."""
+    sharpening: Sharpening | None = None
+
+
+class Night(_Section):
+    """How a vector shows night, along the first nuisance direction, and what that costs."""
+
+    none: float
+    full: float
+    """The positions at which a head counts as not at all, and as fully, a night head."""
+    penalty: NonNegativeFloat
+    """What the squared distance between two night heads gains."""
 
 
 class Rules(_Section):
@@ -66,14 +91,41 @@ class Rules(_Section):
     """Vectors within this plain Euclidean distance come from one photo."""
     stray: PositiveFloat | None = None
     """A head that is typically this far from a cat's other photos shows another cat."""
+    possible_copy: NonNegativeFloat = 0.6
+    """Stored vectors within this plain Euclidean distance have their pixels compared."""
+    reflection: NonNegativeFloat = 0
+    """Two heads of one photo within this plain Euclidean distance are a cat and its reflection."""
+    neighbours: PositiveInt = 30
+    """How many of the background's heads make a head's crowding."""
+    nuisance_directions: NonNegativeInt = 0
+    """How many rows at the start of the background's file are directions to ignore, not heads."""
+    night: Night | None = None
+    caution: NonNegativeFloat = 0
+    """What a squared distance gains for each unit by which different cats are unusually alike."""
+    usual_excess: tuple[float, float, float] = (0, 0, 0)
+    """Where that begins, for cats with one, two and three anchors."""
 
 
 class Manifest(_Section):
-    format: Literal[1] = 1
+    format: Literal[2] = 2
     sha256: dict[str, str]
     detector: DetectorSettings
     embedder: EmbedderSettings
     rules: Rules
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_format_1(cls, fields: Any) -> Any:
+        """Releases up to 0.3 sharpened in one way for every model, and knew no reflections."""
+        match fields:
+            case {"format": 1, "embedder": dict(embedder), "rules": dict(rules)}:
+                sharpening = Sharpening(below=0.17, radius=1 / 80, percent=150)
+                return fields | {
+                    "format": 2,
+                    "embedder": embedder | {"sharpening": sharpening},
+                    "rules": rules | {"reflection": rules.get("near_copy", 0)},
+                }
+        return fields
 
 
 def checksum(file: Path) -> str:

@@ -26,6 +26,10 @@ class Plan:
     seed: int = 0
     others: Mapping[str, Points] = field(default_factory=dict)
     """The anchors of further cats, which are in every gallery and are never asked about."""
+    asked: Samples | None = None
+    """The same photos in another condition, such as night, in which they are asked about."""
+    is_mixed: bool = False
+    """Whether every other cat is also registered from further photos in that condition."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,11 +80,17 @@ def draw_households(
     for _ in range(plan.draws):
         is_asked = np.ones(len(samples.cats), bool)
         anchors = dict(plan.others)
-        for cat in random.choice(eligible, size, replace=False):
+        for number, cat in enumerate(random.choice(eligible, size, replace=False)):
             rows = random.choice(photos[cat], plan.photos, replace=False)
             is_asked[rows] = False
-            if len(usable := rows[samples.has_head[rows]]):
-                anchors[str(cat)] = choose_anchors(samples.points[usable], metric, rules)
+            given = [samples[rows].with_heads().points]
+            if plan.asked and plan.is_mixed and number % 2 == 0:
+                # One photo at least is left to ask about.
+                rows = random.permutation(np.setdiff1d(photos[cat], rows))[1 : plan.photos + 1]
+                is_asked[rows] = False
+                given.append(plan.asked[rows].with_heads().points)
+            if usable := Points.joined(given):
+                anchors[str(cat)] = choose_anchors(usable, metric, rules)
         yield Household(Roster(anchors, rules), np.flatnonzero(is_asked))
 
 
@@ -90,7 +100,7 @@ def count_answers(
     """For each cat, what its photos were answered over all draws."""
     counts: dict[str, Counter[str]] = defaultdict(Counter)
     for household in draw_households(samples, metric, rules, plan):
-        asked = samples[household.asked]
+        asked = (plan.asked or samples)[household.asked]
         registered = set(np.delete(samples.cats, household.asked))
         decisions = household.roster.decide_each(asked.points)
         for cat, has_head, decision in zip(

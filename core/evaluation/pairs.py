@@ -6,6 +6,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
+from core.caution import pair_distances
 from core.errors import SetupError
 from core.evaluation.samples import Samples
 from models.manifest import Rules
@@ -28,7 +29,7 @@ class Pairs:
     is_different: NDArray[np.bool_]
 
     @classmethod
-    def of(cls, samples: Samples) -> Self:
+    def of(cls, samples: Samples, rules: Rules) -> Self:
         samples = samples.with_heads()
         # All pairs of a large folder would not fit in memory, and a sample measures as well.
         asked = np.random.default_rng(0).permutation(len(samples.cats))[:MOST_ASKED]
@@ -36,9 +37,8 @@ class Pairs:
         is_same = ~is_different & (asked[:, None] != np.arange(len(samples.cats)))
         if not is_same.any() or not is_different.any():
             raise SetupError("The test needs the faces of two cats, and two photos of one of them.")
-        return cls(
-            samples, asked, samples.points[asked].distances(samples.points), is_same, is_different
-        )
+        distances = pair_distances(samples.points[asked], samples.points, rules)
+        return cls(samples, asked, distances, is_same, is_different)
 
     @property
     def same(self) -> Floats:

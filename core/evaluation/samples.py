@@ -37,9 +37,12 @@ class Samples:
 
 
 def embed_photos(
-    vision: Vision, photos: Mapping[str, Sequence[Path]], track: Track
+    vision: Vision,
+    photos: Mapping[str, Sequence[Path]],
+    track: Track,
+    species: Species = Species.CAT,
 ) -> tuple[Samples, dict[Path, WhichcatError]]:
-    """Takes the most prominent cat of each photo. Also gives the files that can't be read."""
+    """Takes the most prominent head of the species. Also gives the files that can't be read."""
     labelled = [(cat, path) for cat, paths in photos.items() for path in paths]
     readable, vectors, unreadable = [], {}, dict[Path, WhichcatError]()
     for cat, path in track(labelled, "Looking at photos"):
@@ -49,10 +52,10 @@ def embed_photos(
             unreadable[path] = error.alone()
             continue
         readable.append((cat, path))
-        if heads := sight.of(Species.CAT):
+        if heads := sight.of(species):
             vectors[path] = vision.embed(sight, heads[0])
     if not vectors:
-        raise SetupError("None of these photos shows a cat's face.")
+        raise SetupError(f"None of these photos shows a {species}'s face.")
 
     blank = np.zeros_like(next(iter(vectors.values())))
     paths = [path for _, path in readable]

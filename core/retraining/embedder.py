@@ -1,6 +1,9 @@
 """From a folder of photos for each animal to a model folder with a new embedder."""
 
 from dataclasses import asdict
+from pathlib import Path
+
+import numpy as np
 
 from core.anchors import ANCHORS
 from core.errors import SetupError
@@ -8,13 +11,14 @@ from core.evaluation.household import Plan, household_test
 from core.evaluation.samples import Samples, embed_photos
 from core.files import photos_by_animal, photos_in
 from core.retraining.animals import Crop, check_enough, crop_heads, mostly_cats, split
+from core.retraining.calibration import Material, calibrate
 from core.retraining.comparison import Comparison
 from core.retraining.options import EmbedderJob, LossName, Method
 from core.retraining.output import claim_output, keep_from_base
-from core.retraining.thresholds import calibrate, near_copy_distance
 from core.retraining.watcher import Watcher
 from core.vision import Vision
-from models.manifest import DETECTOR, SCOUT, SHIPPED, ModelFolder
+from models.heads import Species
+from models.manifest import BACKGROUND, DETECTOR, SCOUT, SHIPPED, ModelFolder
 
 COMPARED = ("named_right", "named_wrong", "strangers_named", "closest_first")
 
@@ -46,25 +50,27 @@ def retrain_embedder(job: EmbedderJob, watcher: Watcher) -> Comparison:
         # Importing torch takes seconds, so bad input is refused before it.
         from core.retraining.fitting import fit_embedder
         from core.retraining.recipes import PUBLISHED_RULES
+        from models.training.embedder_networks import PUBLISHED_NUMBERS
 
-        settings, export_error = fit_embedder(
+        settings, export_error, carried_over = fit_embedder(
             job, base, list(training.values()), background, checkpoint, watcher
         )
         keep_from_base(base.path, job.out, *{DETECTOR, SCOUT}.intersection(base.files))
-        draft = Vision(
-            ModelFolder.describe(job.out, base.manifest.detector, settings, PUBLISHED_RULES)
-        )
-        samples = _embed(draft, validation, watcher)
-        rules = PUBLISHED_RULES
-        if job.method is not Method.PUBLISHED:
-            rules = calibrate(samples, draft.metric, near_copy_distance(draft, samples))
-        model = ModelFolder.describe(job.out, base.manifest.detector, settings, rules)
-        model.save()
+        detector = base.manifest.detector
+        if job.method is Method.PUBLISHED:
+            np.save(job.out / BACKGROUND, np.zeros((0, PUBLISHED_NUMBERS), np.float16))
+            model = ModelFolder.describe(job.out, detector, settings, PUBLISHED_RULES)
+            model.save()
+        else:
+            seen = [crop for crops in [*training.values(), background] for crop in crops]
+            cats = [crop.path for crop in seen if crop.species is Species.CAT]
+            material = Material(_paths(validation), background=carried_over or [cats])
+            model = calibrate(job.out, detector, settings, material, watcher)
 
-    shipped = Vision(ModelFolder.open(SHIPPED))
+    new, shipped = Vision(model), Vision(ModelFolder.open(SHIPPED))
     return Comparison(
         f"{len(validation)} validation cats",
-        new=_scores(Vision(model), samples),
+        new=_scores(new, _embed(new, validation, watcher)),
         shipped=_scores(shipped, _embed(shipped, validation, watcher)),
         export_error=export_error,
     )
@@ -79,9 +85,12 @@ def _check_options(job: EmbedderJob) -> None:
         raise SetupError("--background is for --full training only.")
 
 
+def _paths(cats: dict[str, list[Crop]]) -> dict[str, list[Path]]:
+    return {cat: [crop.path for crop in crops] for cat, crops in cats.items()}
+
+
 def _embed(vision: Vision, cats: dict[str, list[Crop]], watcher: Watcher) -> Samples:
-    photos = {cat: [crop.path for crop in crops] for cat, crops in cats.items()}
-    return embed_photos(vision, photos, watcher.track)[0]
+    return embed_photos(vision, _paths(cats), watcher.track)[0]
 
 
 def _scores(vision: Vision, samples: Samples) -> dict[str, float]:

@@ -1,4 +1,4 @@
-"""Trains an embedder on cropped heads, and writes it with its background sample."""
+"""Trains an embedder on cropped heads, and exports it."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -13,16 +13,15 @@ from core.retraining.watcher import Watcher
 from core.retraining.whitening import fit_whitening
 from core.vision import Vision
 from models.heads import Species
-from models.manifest import BACKGROUND, EMBEDDER, EmbedderSettings, ModelFolder
-from models.metric import unit
+from models.manifest import EMBEDDER, EmbedderSettings, ModelFolder
+from models.metric import Metric, unit
 from models.runtime import Floats
 from models.training.embedder import embed_in_torch, network_inputs, train_embedder
-from models.training.embedder_networks import PUBLISHED_NUMBERS, Adapter, Projected
+from models.training.embedder_networks import Adapter, Projected
 from models.training.export import export_embedder
 from models.training.loop import Run
 
 EXPORT_CHECKS = 8
-MOST_BACKGROUND = 8_000
 
 
 def fit_embedder(
@@ -32,8 +31,8 @@ def fit_embedder(
     background: Sequence[Crop],
     checkpoint: Path,
     watcher: Watcher,
-) -> tuple[EmbedderSettings, float]:
-    """Returns the embedder's settings, and the error of its export."""
+) -> tuple[EmbedderSettings, float, Metric | None]:
+    """Returns the embedder's settings, the error of its export, and an adapted base's metric."""
     recipe = recipe_for(job, base)
     network, settings = recipe.network, recipe.lesson.settings
     known = [crop for animal in animals for crop in animal]
@@ -55,19 +54,17 @@ def fit_embedder(
         for view in network_inputs([crop.portrait for crop in known[:EXPORT_CHECKS]], settings)
     ]
     if job.method is Method.FULL:
-        vectors = embed(known + singles)
-        centre, matrix = fit_whitening(vectors[: len(known)], labels)
+        centre, matrix = fit_whitening(embed(known), labels)
         error = export_embedder(Projected(network, centre, matrix), checks, job.out / EMBEDDER)
-        cats = np.flatnonzero([crop.species is Species.CAT for crop in known + singles])
-        drawn = np.random.default_rng(job.seed).permutation(cats)[:MOST_BACKGROUND]
-        sample = unit((vectors[drawn] - centre) @ matrix)
     else:
         error = export_embedder(network, checks, job.out / EMBEDDER)
-        sample = np.zeros((0, PUBLISHED_NUMBERS), np.float32)
-        if isinstance(network, Adapter):
-            sample = network.carry_over(Vision(base).metric.background)
-    np.save(job.out / BACKGROUND, sample.astype(np.float16))
-    return settings, error
+    if not isinstance(network, Adapter):
+        return settings, error, None
+    metric = Vision(base).metric
+    carried_over = Metric(
+        network.carry_over(metric.background), network.carry_over(metric.nuisance)
+    )
+    return settings, error, carried_over
 
 
 def _looks(vectors: Floats, labels: NDArray[np.intp]) -> Floats:

@@ -5,56 +5,111 @@ distances promise more than a home delivers.
 """
 
 import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
-from PIL import ImageOps
 
 from core.anchors import ANCHORS, choose_anchors
 from core.evaluation.pairs import Pairs
 from core.evaluation.samples import Samples
-from core.files import read_photo
-from core.photos import decode, to_jpeg
-from core.vision import Vision
+from core.retraining.caution import Condition, fit_caution
 from core.vote import HOUSEHOLD_CATS, Roster
-from models.heads import Species
 from models.manifest import Rules
 from models.metric import Metric, Points
 from models.runtime import Floats
 
-# A stricter share leaves over 30% of the validation cats' own photos without a name.
-STRANGERS_NAMED = 0.015
+# These count a stranger once for each cat that it passes for, and know no ties and no caution. So
+# they give the loosest thresholds, and the household test then sets the final ones.
+STRANGERS_AT_MOST, STRANGERS_NAMED = 0.03, 0.015
 STRANGERS_SUGGESTED = 0.1
 BACKGROUND_NAMED = 0.004
 WRONG_ANSWERS_ON_PAIRS = 0.01
+WRONG_ANSWERS_ON_HARD_PAIRS = 0.03
 GOOD_PHOTOS_CALLED_STRAY = 0.01
-ANCHOR_PULL = 0.85
+ANCHOR_PULL = 0.95
 LEAST_STEP = 0.005
 """How much stricter a threshold gets, at least, for each anchor that a cat lacks."""
 TIE_SHARE = 0.25
 """Of the gap between a match and a near miss."""
 GALLERY_DOUBLINGS = 4
 REGISTRATIONS = 20
-COPIES = 100
 COPIES_RECOGNISED = 0.9
+COPIES_SUSPECTED = 0.99
+REFLECTIONS_RECOGNISED = 0.95
+PAIRS_TAKEN_FOR_REFLECTIONS = 0.0001
+# Real copies and mirrors vary more than those that are made here.
+HEADROOM = 1.25
 MOST_STRANGERS = 2_000
 
 
-def calibrate(samples: Samples, metric: Metric, near_copy: float) -> Rules:
-    samples = samples.with_heads()
-    pairs = Pairs.of(samples)
-    # Choosing anchors and measuring distances needs none of the thresholds.
-    draft = Rules(
-        match=(1, 1, 1),
-        near_miss=1,
-        same_pair=1,
-        different_pair=1,
-        anchor_pull=ANCHOR_PULL,
-        near_copy=near_copy,
+@dataclass(frozen=True, slots=True)
+class Validation:
+    """Every sample has a head."""
+
+    ordinary: Samples
+    night: Samples
+    """The same photos."""
+    harder: Sequence[Samples]
+    copies: tuple[Floats, Floats]
+    """The stored vectors of some photos, and of their recompressed copies."""
+    reflections: tuple[Floats, Floats]
+    """The stored vectors of some heads, and of their mirror images."""
+
+
+def fit_rules(validation: Validation, metric: Metric, draft: Rules) -> Rules:
+    """Of the `draft`, only the settings of the metric are kept."""
+    ordinary, night = validation.ordinary, validation.night
+    # Choosing anchors and measuring distances needs none of the other thresholds.
+    rules = _with(draft, anchor_pull=ANCHOR_PULL, **_of_one_head(validation, metric, draft))
+    rules = _for_naming(ordinary, metric, rules)
+    harder = [night, *validation.harder]
+    conditions = [Condition(ordinary, night), *(Condition(each, each) for each in harder)]
+    rules = fit_caution(ordinary, conditions, metric, rules)
+
+    pairs, gap = Pairs.of(ordinary, rules), rules.near_tie / TIE_SHARE
+    limits = [(pairs, WRONG_ANSWERS_ON_PAIRS)]
+    limits += [(Pairs.of(each, rules), WRONG_ANSWERS_ON_HARD_PAIRS) for each in harder]
+    within_limits = min(float(np.quantile(each.different, share)) for each, share in limits)
+    same_pair = min(within_limits, rules.match[0] + gap)
+    return _with(
+        rules,
+        same_pair=max(same_pair, LEAST_STEP),
+        different_pair=max(_furthest_of_one_cat(pairs), same_pair + gap),
     )
+
+
+def _with(rules: Rules, **values: object) -> Rules:
+    return Rules.model_validate(rules.model_dump() | values)
+
+
+def _of_one_head(validation: Validation, metric: Metric, draft: Rules) -> dict[str, float]:
+    """How far a vector moves in a chat app and in a mirror."""
+
+    def moves(first: Floats, second: Floats, share: float) -> float:
+        return (
+            float(np.quantile(np.linalg.norm(first - second, axis=1), share)) if len(first) else 0
+        )
+
+    copies, reflections = (
+        (metric.project(first), metric.project(second))
+        for first, second in (validation.copies, validation.reflections)
+    )
+    points = validation.ordinary.points
+    plain = replace(validation.ordinary, points=Metric(points.vectors[:0]).place(points.vectors))
+    look_alikes = float(np.quantile(Pairs.of(plain, draft).different, PAIRS_TAKEN_FOR_REFLECTIONS))
+    return {
+        "near_copy": moves(*copies, COPIES_RECOGNISED),
+        "possible_copy": HEADROOM * moves(*validation.copies, COPIES_SUSPECTED),
+        "reflection": min(HEADROOM * moves(*reflections, REFLECTIONS_RECOGNISED), look_alikes),
+    }
+
+
+def _for_naming(samples: Samples, metric: Metric, draft: Rules) -> Rules:
     strangers = [_strangers(samples, metric, draft, anchors) for anchors in range(1, ANCHORS + 1)]
     # A few validation cats may have no look-alike among them, but the background has some.
     match = [
-        min(_passing(validation, STRANGERS_NAMED), _passing(background, BACKGROUND_NAMED))
+        min(_passing(validation, STRANGERS_AT_MOST), _passing(background, BACKGROUND_NAMED))
         for validation, background in strangers
     ]
     for fewer in reversed(range(ANCHORS - 1)):
@@ -62,32 +117,14 @@ def calibrate(samples: Samples, metric: Metric, near_copy: float) -> Rules:
 
     validation, background = strangers[-1]
     gap = _passing(validation, STRANGERS_SUGGESTED) - _passing(validation, STRANGERS_NAMED)
-    same_pair = min(float(np.quantile(pairs.different, WRONG_ANSWERS_ON_PAIRS)), match[0] + gap)
-    return Rules.model_validate(
-        draft.model_dump()
-        | {
-            "match": [max(threshold, LEAST_STEP) for threshold in match],
-            "near_miss": max(match[-1], LEAST_STEP) + gap,
-            "near_tie": TIE_SHARE * gap,
-            "tightening": _tightening(gap, background),
-            "same_pair": max(same_pair, LEAST_STEP),
-            "different_pair": max(_furthest_of_one_cat(pairs), same_pair + gap),
-            "stray": max(_stray_distance(pairs), match[-1] + gap),
-        }
+    return _with(
+        draft,
+        match=[max(threshold, LEAST_STEP) for threshold in match],
+        near_miss=max(match[-1], LEAST_STEP) + gap,
+        near_tie=TIE_SHARE * gap,
+        tightening=_tightening(gap, background),
+        stray=max(_stray_distance(Pairs.of(samples, draft)), match[-1] + gap),
     )
-
-
-def near_copy_distance(vision: Vision, samples: Samples) -> float:
-    """How far a photo's vector moves when a chat app shrinks and recompresses it."""
-    moves = []
-    for row in np.random.default_rng(0).permutation(np.flatnonzero(samples.has_head))[:COPIES]:
-        copy = ImageOps.scale(decode(read_photo(samples.paths[row])).pixels, 0.8)
-        sight = vision.look(to_jpeg(copy, quality=80))
-        if heads := sight.of(Species.CAT):
-            moves.append(
-                np.linalg.norm(vision.embed(sight, heads[0]) - samples.points.vectors[row])
-            )
-    return float(np.quantile(moves, COPIES_RECOGNISED)) if moves else 0
 
 
 def _passing(distances: Floats, share_of_strangers: float) -> float:
@@ -123,7 +160,7 @@ def _strangers(
     """Deciding distances from each cat to the other cats' photos, and to the background's."""
     random = np.random.default_rng(0)
     asked = samples[random.permutation(len(samples.cats))[:MOST_STRANGERS]]
-    background = _background_as_strangers(metric, random)
+    background = _background_as_strangers(metric)
     to_validation, to_background = [], []
     for _ in range(REGISTRATIONS):
         registered = {
@@ -137,11 +174,13 @@ def _strangers(
     return np.concatenate(to_validation), np.concatenate(to_background)
 
 
-def _background_as_strangers(metric: Metric, random: np.random.Generator) -> Points:
+def _background_as_strangers(metric: Metric) -> Points:
+    """Its first heads, which are ordinary ones in no order, and have no night copies in it."""
     # They are placed by the rest of the sample, or each would be its own nearest neighbour.
-    shuffled = random.permutation(metric.background)
-    strangers = min(MOST_STRANGERS, len(shuffled) // 4)
-    return Metric(shuffled[strangers:]).place(shuffled[:strangers])
+    strangers, rest = np.split(
+        metric.background, [min(MOST_STRANGERS, len(metric.background) // 4)]
+    )
+    return Metric(rest, neighbours=metric.neighbours).place(strangers)
 
 
 def _stray_distance(pairs: Pairs) -> float:

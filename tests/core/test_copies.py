@@ -14,7 +14,9 @@ async def test_a_photo_that_a_chat_app_recompressed_is_stored_once(app, scale, q
 
 
 async def test_other_photos_of_a_cat_are_no_copies_however_close_their_vectors(app, monkeypatch):
-    monkeypatch.setattr("core.copies.LARGEST_DISTANCE", 2)
+    monkeypatch.setattr(
+        app.vision, "rules", app.vision.rules.model_copy(update={"possible_copy": 2})
+    )
     for photo in cat_photos("Mochi"):
         added = await app.registry.register("home", "Mochi", sources(photo), force=True)
         assert added.outcomes == [Added()]

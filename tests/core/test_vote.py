@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given, strategies
 
 from core.anchors import anchors_of_each, choose_anchors
-from core.vote import Roster, Verdict
+from core.vote import Caveat, Roster, Verdict
 from models.manifest import Rules
 from models.metric import Metric, unit
 
@@ -67,6 +67,8 @@ def test_a_tie_is_settled_by_the_other_cat_in_the_photo():
 def test_a_cat_and_its_mirror_image_do_not_become_two_cats():
     decisions = decide({"Mochi": (0,) * 3, "Luna": (0.4,) * 3}, 0.02, 0.01)
     assert [decision.name for decision in decisions] == [None, "Mochi"]
+    assert (decisions[0].verdict, decisions[0].caveat) == (Verdict.UNSURE, Caveat.REPEATED)
+    assert [candidate.name for candidate in decisions[0].suggested] == ["Mochi"]
 
 
 def test_a_large_gallery_is_stricter():

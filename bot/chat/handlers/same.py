@@ -2,7 +2,7 @@
 
 from bot.chat.exchange import Exchange
 from bot.chat.wording.errors import explain
-from bot.chat.wording.results import LIKENESS
+from bot.chat.wording.results import describe_pair
 from core import drawing
 from core.errors import NoHeadError, NotACatError, PhotoError
 from core.verification import main_cat, verify
@@ -23,6 +23,4 @@ async def same(exchange: Exchange) -> None:
             await exchange.reply(f"Photo {number}: {explain(error)}")
             return
     found = await worker.run(verify, vision, portraits[0], portraits[1])
-    await exchange.reply(
-        LIKENESS[found.verdict], await worker.run(drawing.contact_sheet, portraits)
-    )
+    await exchange.reply(describe_pair(found), await worker.run(drawing.contact_sheet, portraits))

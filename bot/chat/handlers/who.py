@@ -11,7 +11,7 @@ from bot.chat.handlers.face_offers import offers_for
 from bot.chat.messages import Reply
 from bot.chat.wording.errors import explain
 from bot.chat.wording.phrases import A_SPECIES, SEND_A_PHOTO, about_photos, count
-from bot.chat.wording.results import describe
+from bot.chat.wording.results import REFLECTION, describe
 from core import drawing, limits
 from core.anchors import ANCHORS
 from core.errors import NoHeadError, PhotoError, ZipIsNoPhotoError
@@ -35,6 +35,7 @@ class _Findings:
     problems: dict[str, list[int]] = field(default_factory=lambda: defaultdict(list))
     only_photo: Photo | None = None
     is_crowded: bool = False
+    has_reflection: bool = False
     is_gallery_empty: bool = False
 
 
@@ -79,6 +80,7 @@ async def _look(exchange: Exchange, photo: PhotoSource, found: _Findings) -> str
         found.only_photo = answer.photo
     found.seen += seen
     found.is_gallery_empty = answer.is_gallery_empty
+    found.has_reflection |= bool(answer.reflections)
     found.is_crowded |= bool(answer.faces_left_out) and len(seen) == limits.HEADS_IN_PHOTO
     return None
 
@@ -159,7 +161,7 @@ def _offers(faces: dict[int, Seen], is_alone: bool, is_gallery_empty: bool) -> l
 
 
 def _advice(found: _Findings, faces: list[Seen]) -> list[str]:
-    lines = []
+    lines = [REFLECTION] if found.has_reflection else []
     if found.is_crowded:
         lines.append(
             f"I answer for {limits.HEADS_IN_PHOTO} heads at most. Crop the photo for the rest."

@@ -8,15 +8,24 @@ from core.errors import WhichcatError
 from core.flaws import Flaw
 from core.naming import Face
 from core.registration import AlreadyThere, Doubted, Outcome, Registration
-from core.verification import Likeness
-from core.vote import Decision, Verdict
+from core.verification import Likeness, Verification
+from core.vote import Caveat, Decision, Verdict
 
 FLAWS = {
     Flaw.TOO_SMALL: "The face is too small to see well. A closer photo helps.",
     Flaw.BLURRED: "The face is blurred. A sharper photo helps.",
     Flaw.TOO_DARK: "The photo is too dark to see well. More light helps.",
+    Flaw.COLOURLESS: (
+        "The photo has no colour, as at night, so cats look more alike. "
+        "A photo in daylight helps, and so do night photos of each registered cat."
+    ),
     Flaw.TURNED_AWAY: "The face is turned away or hidden. A photo from the front helps.",
 }
+LOOK_ALIKE = (
+    "Cats look much alike in photos like these, so I need a closer match. "
+    "Clear photos in good light help, also for registering."
+)
+REFLECTION = "I left out a face that looks like a reflection."
 LIKENESS = {
     Likeness.SAME: "That looks like the same cat.",
     Likeness.DIFFERENT: "Those are different cats.",
@@ -25,8 +34,15 @@ LIKENESS = {
 
 
 def describe(face: Face) -> str:
-    flaw = face.cat and face.cat.flaw
-    return f"{_verdict(face.decision)} {FLAWS[flaw]}" if flaw else _verdict(face.decision)
+    reason = face.reason
+    advice = FLAWS[reason] if isinstance(reason, Flaw) else reason is Caveat.ALIKE and LOOK_ALIKE
+    return f"{_verdict(face.decision)} {advice}" if advice else _verdict(face.decision)
+
+
+def describe_pair(found: Verification) -> str:
+    if found.flaw is Flaw.COLOURLESS:
+        return "I can't tell. A photo has no colour, as at night. One in daylight may settle it."
+    return f"I can't tell. {FLAWS[found.flaw]}" if found.flaw else LIKENESS[found.verdict]
 
 
 def _verdict(decision: Decision) -> str:
@@ -35,6 +51,8 @@ def _verdict(decision: Decision) -> str:
         return f"That is {names[0]}."
     if decision.verdict is Verdict.UNKNOWN:
         return "I don't know this cat."
+    if decision.caveat is Caveat.REPEATED:
+        return f"That looks like {names[0]} again: a reflection, or a look-alike?"
     if len(names) == 1:
         return f"Probably {names[0]}?"
     return f"Could be {either(names)}. Which is it?"

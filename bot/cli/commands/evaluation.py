@@ -25,7 +25,7 @@ def evaluate(report: Report, folder: Path, plan: Plan, page: Path | None) -> Non
     for path, error in unreadable.items():
         report.failure(path, error)
 
-    pairs = Pairs.of(samples)
+    pairs = Pairs.of(samples, vision.rules)
     sizes = {
         "cats": len(samples.rows_by_cat()),
         "photos": len(samples.paths),

@@ -4,7 +4,7 @@ from functools import partial
 
 from bot import shapes
 from bot.chat.wording.phrases import A_SPECIES
-from bot.chat.wording.results import describe
+from bot.chat.wording.results import REFLECTION, describe
 from bot.cli.asking import answers_in_order
 from bot.cli.report import NO_FACE, Report, about, no_cats_in
 from core.app import App
@@ -17,6 +17,7 @@ async def who(app: App, report: Report, gallery: str, photos: list[str]) -> None
             describe(face) if face.cat else f"That is {A_SPECIES[face.head.species]}."
             for face in answer.faces
         ]
+        said += [REFLECTION] if answer.reflections else []
         report.result(
             {"photo": photo, **shapes.who(answer)}, about(photo, " ".join(said) or NO_FACE)
         )

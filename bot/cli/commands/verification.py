@@ -4,7 +4,7 @@ from pathlib import Path
 
 from bot import shapes
 from bot.chat.wording.errors import explain
-from bot.chat.wording.results import LIKENESS
+from bot.chat.wording.results import LIKENESS, describe_pair
 from bot.cli.report import Report, about
 from bot.cli.running import open_vision
 from bot.settings import Settings
@@ -28,4 +28,5 @@ def verify_pair(report: Report, photos: tuple[str, str]) -> None:
     for reason in reasons:
         report.remark(reason)
     found = None if reasons else verify(vision, portraits[0], portraits[1])
-    report.result(shapes.verification(found), LIKENESS[found.verdict if found else Likeness.UNSURE])
+    said = describe_pair(found) if found else LIKENESS[Likeness.UNSURE]
+    report.result(shapes.verification(found), said)

@@ -23,7 +23,7 @@ def test_who_prints_one_line_a_photo_and_goes_on_after_an_error():
     named, missing, empty, human = ran.lines
     assert [line["photo"] for line in ran.lines] == photos
     (face,) = named["faces"]
-    assert list(face) == ["box", "species", "verdict", "name", "votes", "candidates"]
+    assert list(face) == ["box", "species", "verdict", "name", "votes", "candidates", "reason"]
     assert (face["species"], face["verdict"], face["name"], face["votes"]) == (
         "cat",
         "match",

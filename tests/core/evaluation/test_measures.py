@@ -1,4 +1,5 @@
 import itertools
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -8,7 +9,7 @@ from hypothesis import given, strategies
 from core.evaluation.household import Plan, household_test
 from core.evaluation.pairs import Pairs, PairScores
 from core.evaluation.samples import Samples
-from core.retraining.thresholds import calibrate
+from core.retraining.thresholds import Validation, fit_rules
 from models.manifest import Rules
 from models.metric import Metric, unit
 from tests.command import saved, whichcat
@@ -60,7 +61,7 @@ def test_pair_scores_equal_their_definitions(seed):
         for a, p, n in itertools.permutations(range(9), 3)
         if cats[a] == cats[p] != cats[n]
     ]
-    scores = PairScores.of(Pairs.of(samples), RULES)
+    scores = PairScores.of(Pairs.of(samples, RULES), RULES)
     assert scores.triplet_accuracy == pytest.approx(np.mean(np.array(gaps) > 0.2))
     assert scores.same_pairs_right == pytest.approx(np.mean(same <= 0.6))
     assert scores.different_pairs_right == pytest.approx(np.mean(different > 1.2))
@@ -69,11 +70,38 @@ def test_pair_scores_equal_their_definitions(seed):
     assert scores.equal_error_rate == pytest.approx(min(errors))
 
 
+def fitted(ordinary, *harder):
+    same = (ordinary.points.vectors,) * 2
+    return fit_rules(Validation(ordinary, ordinary, harder, same, same), PLAIN, RULES)
+
+
 def test_thresholds_set_on_some_cats_hold_for_others():
-    rules = calibrate(clusters(80, 5, seed=0, spread=0.2), PLAIN, near_copy=0)
+    rules = fitted(clusters(80, 5, seed=0, spread=0.2))
     assert rules.match[0] < rules.match[1] < rules.match[2] < rules.near_miss
     others = clusters(80, 5, seed=1, spread=0.2)
     assert 0.005 < household_test(others, PLAIN, rules, Plan(draws=40)).strangers_named < 0.05
+
+
+def test_thresholds_hold_for_a_camera_under_which_all_cats_look_alike():
+    ordinary, others = (clusters(40, 5, seed, spread=0.2) for seed in (0, 1))
+    hard = samples_of(others.points.vectors + np.eye(8)[0], others.cats)
+    careless, careful = (
+        household_test(hard, PLAIN, rules, Plan())
+        for rules in (fitted(ordinary).model_copy(update={"caution": 0}), fitted(ordinary, hard))
+    )
+    assert careless.strangers_named > 0.05
+    assert careful.strangers_named < 0.03
+    assert careful.named_wrong < 0.01
+
+
+def test_cats_with_photos_in_the_asked_condition_are_named_in_it():
+    cats = np.repeat(range(4), 10)
+    day, night = (samples_of(np.eye(8)[cats + shift], cats) for shift in (0, 4))
+    rules = RULES.model_copy(update={"match": (1, 1, 1), "near_miss": 1, "anchor_pull": 1})
+    plan = Plan(cats=2, draws=20, asked=night)
+    assert household_test(day, PLAIN, rules, plan).named_right == 0
+    mixed = household_test(day, PLAIN, rules, replace(plan, is_mixed=True))
+    assert mixed.named_right == pytest.approx(4 / (4 + 7))
 
 
 def test_eval_measures_a_folder_and_writes_a_report():
