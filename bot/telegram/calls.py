@@ -7,12 +7,16 @@ from collections.abc import Awaitable, Callable
 from datetime import timedelta
 from typing import TypeVar
 
+import httpx
 import telegram
 from telegram.error import BadRequest, NetworkError, RetryAfter
 from telegram.ext import AIORateLimiter, ExtBot
+from telegram.request import HTTPXRequest
 
 from bot.delivery.waiting import retrying
-from bot.telegram.transport import AiohttpRequest
+from core.errors import SetupError
+
+TIMEOUT_SECONDS = 30
 
 Result = TypeVar("Result")
 
@@ -24,7 +28,21 @@ def make_bot(token: str, api_url: str) -> telegram.Bot:
     # The limiter would hold up every chat while it waits out one chat's 429, so `insisting` does
     # the waiting. The limiter logs each 429 that it passes on as an error.
     logging.getLogger("telegram.ext.AIORateLimiter").setLevel(logging.CRITICAL)
-    request = AiohttpRequest(root)
+    # It would log each request's URL, which holds the token.
+    logging.getLogger("httpx").setLevel(logging.WARNING)
+    try:
+        request = HTTPXRequest(
+            connect_timeout=TIMEOUT_SECONDS,
+            read_timeout=TIMEOUT_SECONDS,
+            write_timeout=TIMEOUT_SECONDS,
+            pool_timeout=TIMEOUT_SECONDS,
+            media_write_timeout=2 * TIMEOUT_SECONDS,
+            httpx_kwargs={"event_hooks": {"response": [_untie]}},
+        )
+    except (ValueError, httpx.InvalidURL):
+        raise SetupError(
+            "HTTP_PROXY, HTTPS_PROXY and ALL_PROXY must start with http://, https:// or socks5://."
+        ) from None
     return ExtBot(
         token,
         base_url=f"{root}/bot",
@@ -33,6 +51,12 @@ def make_bot(token: str, api_url: str) -> telegram.Bot:
         get_updates_request=request,
         rate_limiter=AIORateLimiter(),
     )
+
+
+async def _untie(response: httpx.Response) -> None:
+    """It and its stream refer to each other, so a file would wait for the garbage collector."""
+    await response.aread()
+    response.stream = httpx.ByteStream(b"")
 
 
 def is_transient(error: Exception) -> bool:

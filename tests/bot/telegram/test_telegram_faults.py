@@ -9,7 +9,7 @@ from aiohttp import web
 from bot.chat.wording.notices import NO_PICTURE
 from bot.logs import RedactingFormatter
 from bot.settings import Settings
-from bot.telegram import transport
+from bot.telegram import calls
 from bot.telegram.channel import TRIES
 from bot.telegram.webhook import SECRET_HEADER, Webhook
 from core.errors import SetupError
@@ -51,7 +51,7 @@ async def test_a_passing_failure_of_any_call_goes_unnoticed(telegram):
 
 async def test_a_download_that_hangs_is_given_up_and_named(telegram, monkeypatch):
     await telegram.cut_off()
-    monkeypatch.setattr(transport, "TIMEOUT_SECONDS", 0.5)
+    monkeypatch.setattr(calls, "TIMEOUT_SECONDS", 0.5)
     telegram.start()
     stall(telegram.fake, chelsea())
     assert "couldn't download" in (await telegram.say(photos=[chelsea()]))[0].text

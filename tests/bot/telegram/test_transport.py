@@ -1,10 +1,12 @@
 import asyncio
+import gc
+import sys
 
 import pytest
 from aiohttp import web
 from telegram.error import NetworkError
 
-from bot.telegram import transport
+from bot.telegram import calls
 from bot.telegram.calls import make_bot
 from core.errors import SetupError
 from tests.fakes.server import serving
@@ -19,14 +21,53 @@ async def test_calls_go_through_the_hosts_proxy(fake_telegram, monkeypatch, vari
         assert bot.username == BOT["username"]
 
 
+async def test_calls_go_through_a_socks_proxy(fake_telegram, monkeypatch):
+    asked = []
+
+    async def copy(reader, writer):
+        while data := await reader.read(2**16):
+            writer.write(data)
+        writer.close()
+
+    async def relay(reader, writer):
+        """RFC 1928, without a password. Whatever host is asked for, it connects to the fake."""
+        await reader.readexactly(3)
+        writer.write(b"\5\0")
+        *_, length = await reader.readexactly(5)
+        asked.append((await reader.readexactly(length + 2))[:-2])
+        port = int(fake_telegram.root.rpartition(":")[2])
+        from_fake, to_fake = await asyncio.open_connection("127.0.0.1", port)
+        writer.write(b"\5\0\0\1" + bytes(6))
+        await asyncio.gather(copy(reader, to_fake), copy(from_fake, writer))
+
+    async with await asyncio.start_server(relay, "127.0.0.1") as proxy:
+        monkeypatch.delenv("no_proxy", raising=False)
+        monkeypatch.setenv("all_proxy", f"socks5://127.0.0.1:{proxy.sockets[0].getsockname()[1]}")
+        async with make_bot(TOKEN, "http://telegram.invalid") as bot:
+            assert (bot.username, asked) == (BOT["username"], [b"telegram.invalid"])
+
+
+async def test_a_download_does_not_wait_for_the_garbage_collector(fake_telegram):
+    async with make_bot(TOKEN, fake_telegram.root) as bot:
+        file = await bot.get_file(fake_telegram.file(bytes(1000))["file_id"])
+        gc.disable()
+        try:
+            content, unshared = await bot.request.retrieve(file.file_path), bytes(1000)
+            references = sys.getrefcount(content), sys.getrefcount(unshared)
+        finally:
+            gc.enable()
+    assert references[0] == references[1]
+
+
 async def test_a_proxy_that_will_not_do_is_named(monkeypatch):
     monkeypatch.delenv("no_proxy", raising=False)
-    monkeypatch.setenv("all_proxy", "socks5://127.0.0.1:1080")
-    with pytest.raises(SetupError, match="SOCKS"):
+    monkeypatch.setenv("all_proxy", "socks4://127.0.0.1:1080")
+    with pytest.raises(SetupError, match="socks5://"):
         make_bot(TOKEN, "https://telegram.invalid")
+    monkeypatch.delenv("all_proxy")
     async with serving(web.Application()) as proxy_that_knows_nothing:
         monkeypatch.setenv("https_proxy", proxy_that_knows_nothing)
-        with pytest.raises(NetworkError, match="the proxy says 404"):
+        with pytest.raises(NetworkError, match="ProxyError: 404"):
             async with make_bot(TOKEN, "https://telegram.invalid"):
                 pass
 
@@ -44,8 +85,7 @@ async def test_an_exempt_host_is_called_directly(fake_telegram, monkeypatch):
 async def test_a_server_that_stalls_or_babbles_ends_the_call_and_shows_no_token(
     monkeypatch, reply, size
 ):
-    monkeypatch.setattr(transport, "TIMEOUT_SECONDS", 0.1)
-    monkeypatch.setattr(transport, "SLOWEST_BYTES_A_SECOND", 10**9)
+    monkeypatch.setattr(calls, "TIMEOUT_SECONDS", 0.1)
     writers = []
 
     def answer(_, writer):
