@@ -1,6 +1,7 @@
 """What can go wrong that a user or a host can put right. `bot.chat.wording` words these."""
 
 from dataclasses import dataclass
+from enum import Enum
 from typing import Self
 
 from models.heads import Species
@@ -61,9 +62,13 @@ class DownloadError(PhotoError):
     pass
 
 
+ZipFault = Enum("ZipFault", "PASSWORD COMPRESSION DAMAGED MISSING")
+
+
 @dataclass
 class UnreadableFileError(PhotoError):
-    reason: str
+    reason: ZipFault | str
+    """A string is the operating system's, about a file on the host."""
 
 
 @dataclass

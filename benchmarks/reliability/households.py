@@ -3,13 +3,14 @@
 from dataclasses import dataclass, field
 
 from benchmarks.reliability.stage import Stage
-from bot.chat.wording.notices import GIVEN_UP, INTERRUPTED
+from bot.chat.wording.notices import GIVEN_UP
 from core.galleries import Galleries
 from core.storage import changes
 from core.storage.database import Database, open_database
 from core.storage.urls import backend_at
 from tests.photos import chelsea
 
+INTERRUPTED = "I was interrupted, but"
 SCRIPT = (
     ("/register Tom", [chelsea(), chelsea(1)], "Registered Tom with 2 photos"),
     ("/rename Tom -> Kit", [], "Tom is now called Kit"),

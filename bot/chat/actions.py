@@ -5,7 +5,9 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, Field, TypeAdapter
 
 from bot.chat.messages import Form
+from core.flaws import Flaw
 from core.permissions import Editors
+from core.vote import Caveat, Verdict
 
 
 class AboutHead(BaseModel):
@@ -40,13 +42,18 @@ class WrongCat(AboutHead):
 
 
 class ShowFace(BaseModel):
-    """For one of many faces, whose buttons would not all fit their message."""
+    """All that is said about a face. It is a button where a crowd's own would not all fit."""
 
     kind: Literal["face"] = "face"
     head: int
     earlier: tuple[int, ...]
-    text: str
-    offers: list[tuple[str, "Action"]]
+    verdict: Verdict
+    cats: list[tuple[int, str]]
+    """The ids and names of the suggested cats."""
+    reason: Flaw | Caveat | None
+    owner: int | None
+    needs_photos: bool
+    is_gallery_empty: bool
 
 
 class ShowList(BaseModel):
@@ -133,7 +140,6 @@ Action = Annotated[
     | FetchStarter,
     Field(discriminator="kind"),
 ]
-ShowFace.model_rebuild()
 STORED_ACTION: TypeAdapter[Action] = TypeAdapter(Action)
 
 

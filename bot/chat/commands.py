@@ -21,6 +21,7 @@ from bot.chat.handlers import (
     who,
 )
 from bot.chat.wording.phrases import SEND_A_PHOTO
+from bot.chat.wording.text import BLANK, Text, _, join, sentences, verbatim
 
 COMMAND_TEXT = re.compile(
     r"/(?P<name>[a-z0-9_]+)(@(?P<bot>\w+))?(\s+(?P<argument>.*))?", re.I | re.S
@@ -32,21 +33,17 @@ class Word:
     """Something typed after a command. Two of them reach it as two lines."""
 
     name: str
-    description: str
+    usage: Text
+    description: Text
     is_required: bool = True
     completes: Literal["cats", "archived"] | None = None
     choices: tuple[str, ...] = ()
-
-    @property
-    def usage(self) -> str:
-        shown = " or ".join(self.choices) or self.name.upper().replace("_", " ")
-        return shown if self.is_required else f"[{shown}]"
 
 
 @dataclass(frozen=True, slots=True)
 class Files:
     name: str
-    description: str
+    description: Text
     least: int = 1
     most: int = 10
 
@@ -54,7 +51,7 @@ class Files:
 @dataclass(frozen=True, slots=True)
 class Command:
     name: str
-    summary: str
+    summary: Text
     handle: Callable[[Exchange], Awaitable[None]]
     words: tuple[Word, ...] = ()
     files: Files | None = None
@@ -62,8 +59,9 @@ class Command:
     """Its answer is of no interest to the others, where a platform can hide it from them."""
 
     @property
-    def usage(self) -> str:
-        return f"/{self.name} {', '.join(word.usage for word in self.words)}".strip()
+    def help(self) -> Text:
+        words = join(", ", [word.usage for word in self.words])
+        return sentences(verbatim(f"/{self.name}"), words or None, verbatim("-"), self.summary)
 
 
 @dataclass(frozen=True, slots=True)
@@ -84,70 +82,76 @@ async def _help(exchange: Exchange) -> None:
     opening = SEND_A_PHOTO
     if exchange.message.is_group:
         opening = await greeting.how_photos_arrive(exchange)
-    lines = [f"{command.usage} - {command.summary}" for command in COMMANDS.values()]
-    await exchange.reply("\n".join([opening, "", *lines]))
+    await exchange.reply(
+        join("\n", [opening, BLANK, *(command.help for command in COMMANDS.values())])
+    )
 
 
-NAME = Word("name", "The cat's name", completes="cats")
-PHOTOS = Files("photo", "A photo that shows the face")
+NAME = Word("name", _("NAME"), _("The cat's name"), completes="cats")
+AMONG = Word(
+    "among", _("[cats or dogs]"), _("Only cats, or only dogs"), False, choices=("cats", "dogs")
+)
+PHOTOS = Files("photo", _("A photo that shows the face"))
 COMMANDS = {
     command.name: command
     for command in (
-        Command("register", "Teach me a cat from a few photos", register.register, (NAME,), PHOTOS),
-        Command("who", "Say which cat is in a photo", who.who, files=PHOTOS),
+        Command(
+            "register", _("Teach me a cat from a few photos"), register.register, (NAME,), PHOTOS
+        ),
+        Command("who", _("Say which cat is in a photo"), who.who, files=PHOTOS),
         Command(
             "lookalike",
-            "Find pets that look like a person or a pet",
+            _("Find pets that look like a person or a pet"),
             lookalike.lookalike,
-            (Word("among", "Only cats, or only dogs", False, choices=("cats", "dogs")),),
-            Files("photo", "A selfie or a pet's photo", most=1),
+            (AMONG,),
+            Files("photo", _("A selfie or a pet's photo"), most=1),
         ),
         Command(
             "same",
-            "Say if two photos show the same cat",
+            _("Say if two photos show the same cat"),
             same.same,
             files=replace(PHOTOS, least=2, most=2),
         ),
-        Command("cats", "Show the cats that I know here", cats.cats),
-        Command("cat", "Show a cat's photos, to remove or move one", cats.one_cat, (NAME,)),
-        Command("seen", "List when each cat was last seen", seen.seen),
+        Command("cats", _("Show the cats that I know here"), cats.cats),
+        Command("cat", _("Show a cat's photos, to remove or move one"), cats.one_cat, (NAME,)),
+        Command("seen", _("List when each cat was last seen"), seen.seen),
         Command(
             "rename",
-            "Give a cat a new name",
+            _("Give a cat a new name"),
             editing.rename,
-            (NAME, Word("new_name", "Its new name")),
+            (NAME, Word("new_name", _("NEW NAME"), _("Its new name"))),
         ),
         Command(
             "merge",
-            "Join two names that are one cat; the second stays",
+            _("Join two names that are one cat; the second stays"),
             editing.merge,
-            (NAME, Word("other", "The name that stays", completes="cats")),
+            (NAME, Word("other", _("OTHER"), _("The name that stays"), completes="cats")),
         ),
-        Command("archive", "Set aside a cat that has left", editing.archive, (NAME,)),
+        Command("archive", _("Set aside a cat that has left"), editing.archive, (NAME,)),
         Command(
             "restore",
-            "Bring back an archived cat",
+            _("Bring back an archived cat"),
             editing.restore,
-            (Word("name", "The cat's name", False, completes="archived"),),
+            (Word("name", _("[NAME]"), _("The cat's name"), False, completes="archived"),),
         ),
-        Command("forget", "Drop a cat and its photos", editing.forget, (NAME,)),
-        Command("undo", "Undo the last change", history.undo),
-        Command("history", "List recent changes, to undo any of them", history.history),
+        Command("forget", _("Drop a cat and its photos"), editing.forget, (NAME,)),
+        Command("undo", _("Undo the last change"), history.undo),
+        Command("history", _("List recent changes, to undo any of them"), history.history),
         Command(
             "import",
-            "Add cats from a zip",
+            _("Add cats from a zip"),
             transfer.import_zips,
-            files=Files("zip", "A zip with a folder for each cat, or an export"),
+            files=Files("zip", _("A zip with a folder for each cat, or an export")),
         ),
-        Command("export", "Get the gallery as a zip", transfer.export, is_personal=True),
+        Command("export", _("Get the gallery as a zip"), transfer.export, is_personal=True),
         Command(
             "settings",
-            "Choose when I answer and who may change things",
+            _("Choose when I answer and who may change things"),
             settings.settings,
             is_personal=True,
         ),
-        Command("privacy", "See what I store, or delete it", privacy.privacy, is_personal=True),
-        Command("start", "Show how to begin", greeting.start),
-        Command("help", "List the commands", _help, is_personal=True),
+        Command("privacy", _("See what I store, or delete it"), privacy.privacy, is_personal=True),
+        Command("start", _("Show how to begin"), greeting.start),
+        Command("help", _("List the commands"), _help, is_personal=True),
     )
 }

@@ -10,6 +10,7 @@ from bot.chat.messages import Event, Message, UploadRefusedError
 from bot.chat.presses import press
 from bot.chat.wording.errors import explain
 from bot.chat.wording.notices import NO_UPLOADS
+from bot.chat.wording.text import _, sentences
 from core.app import App
 from core.errors import StorageError, WhichcatError
 
@@ -51,6 +52,9 @@ class Conversation:
             await COMMANDS["who"].handle(exchange)
         elif message.is_for_bot:
             puzzle = (
-                "I don't know that command." if message.command else "I only understand photos."
+                _("I don't know that command.")
+                if message.command
+                else _("I only understand photos.")
             )
-            await exchange.reply(f"{puzzle} Send me a cat's photo, or see /help for what I can do.")
+            advice = _("Send me a cat's photo, or see /help for what I can do.")
+            await exchange.reply(sentences(puzzle, advice))

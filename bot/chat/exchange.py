@@ -2,7 +2,7 @@
 
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import nullcontext
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 
 from bot.chat.actions import STORED_ACTION, Action, Question, Undo, form_for
@@ -16,16 +16,18 @@ from bot.chat.messages import (
     UploadRefusedError,
 )
 from bot.chat.wording.notices import NO_UPLOADS
+from bot.chat.wording.text import Text, _, join, sentences
 from core import limits
 from core.app import App
 from core.errors import FileTooLargeError
 from core.files import PhotoSource
 from core.permissions import Actor
 
-Offer = tuple[str, Action]
+Offer = tuple[Text, Action]
+UNDO = _("Undo")
 
 
-def undo_offer(change: int | None, label: str = "Undo") -> list[Offer]:
+def undo_offer(change: int | None, label: Text = UNDO) -> list[Offer]:
     return [(label, Undo(change=change))] if change else []
 
 
@@ -58,24 +60,25 @@ class Exchange:
         return actor
 
     async def reply(
-        self, text: str, picture: bytes | None = None, offers: Sequence[Offer] = ()
+        self, text: Text, picture: bytes | None = None, offers: Sequence[Offer] = ()
     ) -> None:
-        await self.send(Reply(text, picture, await self.buttons(offers)))
+        await self.send(text, picture, await self.buttons(offers))
 
-    async def send(self, reply: Reply) -> None:
+    async def send(self, text: Text, picture: bytes | None, buttons: tuple[Button, ...]) -> None:
+        language = self.message.language
         try:
-            await self._send(reply)
+            await self._send(Reply(text.to(language), picture, buttons))
         except UploadRefusedError:
-            await self._send(replace(reply, text=f"{reply.text}\n\n{NO_UPLOADS}", picture=None))
+            await self._send(Reply(join("\n\n", [text, NO_UPLOADS]).to(language), None, buttons))
 
-    async def send_file(self, text: str, document: Document) -> None:
-        await self._send(Reply(text, document=document))
+    async def send_file(self, text: Text, document: Document) -> None:
+        await self._send(Reply(text.to(self.message.language), document=document))
 
-    async def ask_for_photos(self, text: str) -> None:
+    async def ask_for_photos(self, text: Text) -> None:
         """The sender's next photos will go to this message's command."""
         await self._ask(text, wants_text=False)
 
-    async def ask_for_text(self, text: str) -> None:
+    async def ask_for_text(self, text: Text) -> None:
         """The sender's next words will go to this message's command or button."""
         await self._ask(text, wants_text=True)
 
@@ -89,7 +92,7 @@ class Exchange:
         actions = [action.model_dump() for _, action in offers]
         ids = await self.app.conversations.add_buttons(self.gallery, actions)
         return tuple(
-            Button(button, label, form_for(action))
+            Button(button, label.to(self.message.language), form_for(action))
             for button, (label, action) in zip(ids, offers, strict=True)
         )
 
@@ -97,11 +100,11 @@ class Exchange:
         await self.before_sending()
         return await self.channel.send(reply)
 
-    async def _ask(self, text: str, *, wants_text: bool) -> None:
+    async def _ask(self, text: Text, *, wants_text: bool) -> None:
         message = self.message
         if message.is_group:
-            text = f"{text} {self.channel.platform.how_to_answer}"
-        prompt = await self._send(Reply(text, expects_answer=True))
+            text = sentences(text, self.channel.platform.how_to_answer)
+        prompt = await self._send(Reply(text.to(message.language), expects_answer=True))
         question = Question(
             command=message.command,
             argument=message.argument,

@@ -7,6 +7,7 @@ from typing import Protocol, Self
 from pydantic import BaseModel, ConfigDict
 
 from bot.chat.platforms import Platform
+from bot.chat.wording.text import ENGLISH, _
 
 
 class Event(StrEnum):
@@ -25,7 +26,10 @@ class Form(StrEnum):
     ERASE_OWN = "own"
 
 
-CONFIRMATIONS = {Form.ERASE_EVERYTHING: "delete everything", Form.ERASE_OWN: "delete my photos"}
+CONFIRMATIONS = {
+    Form.ERASE_EVERYTHING: _("delete everything"),
+    Form.ERASE_OWN: _("delete my photos"),
+}
 
 
 class UploadRefusedError(Exception):
@@ -58,6 +62,8 @@ class Message(BaseModel):
     place: str
     """Where replies go. One gallery serves all of a server's channels, or a forum's topics."""
     sender: str
+    language: str = ENGLISH
+    """Of the replies to it."""
     is_group: bool = False
     is_for_bot: bool = True
     """False for what the bot only overhears in a group."""

@@ -24,6 +24,10 @@ def about(photo: str | Path, text: str) -> str:
     return f"{name}: {text}".rstrip()
 
 
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}" if number == 1 else f"{number:,} {noun}s"
+
+
 def no_cats_in(gallery: str) -> str:
     return f"The gallery {gallery} has no cats. Add one: whichcat register NAME PHOTO..."
 

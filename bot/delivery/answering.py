@@ -15,6 +15,7 @@ from bot.chat.messages import Channel, ChannelClosedError, Message, Reply, TooLa
 from bot.chat.wording.changes import already_done
 from bot.chat.wording.errors import explain
 from bot.chat.wording.notices import ALREADY_ERASED, GIVEN_UP, WITHDRAWN
+from bot.chat.wording.text import Text
 from bot.delivery import albums
 from bot.delivery.turns import Turn, Turns
 from bot.delivery.understanding import understand
@@ -172,7 +173,7 @@ class Answerer:
                 job.has_erased = receipt.has_erased
         self._metrics.count(job.lane.door, outcome, time.time() - stored.created_at)
 
-    async def _news_of_change(self, stored: Stored, message: Message) -> str | None:
+    async def _news_of_change(self, stored: Stored, message: Message) -> Text | None:
         """None unless the message's change is committed. An import goes on where it stopped."""
         if stored.has_erased:
             return ALREADY_ERASED
@@ -212,10 +213,10 @@ async def _understood(
     return message
 
 
-async def tell(message: Message, open_channel: OpenChannel, text: str) -> None:
+async def tell(message: Message, open_channel: OpenChannel, text: Text) -> None:
     """Needs no database and never fails. What the bot only overheard gets no word."""
     try:
         if message.is_for_bot:
-            await open_channel(message).send(Reply(text))
+            await open_channel(message).send(Reply(text.to(message.language)))
     except Exception:
         log.exception("A notice could not be sent")

@@ -8,6 +8,7 @@ from contextvars import Context
 
 from bot.chat.messages import ChannelClosedError, Message
 from bot.chat.wording.notices import DELAYED, TOO_BUSY
+from bot.chat.wording.text import Text
 from bot.delivery.admission import admit
 from bot.delivery.answering import Answerer, Job, OpenChannel, tell
 from bot.delivery.presence import Presence
@@ -43,7 +44,7 @@ class Door:
         self._opened_at = time.time()
         self._has_news: dict[str, bool] = {}
         """For each place that is being worked on."""
-        self._notices: dict[str, tuple[Message, str] | None] = {}
+        self._notices: dict[str, tuple[Message, Text] | None] = {}
         self._told_of_delay: set[str] = set()
 
     async def accept(self, arrivals: Mapping[str, Message]) -> None:
@@ -107,7 +108,7 @@ class Door:
             self._told_of_delay.add(message.place)
             self._notify(message, DELAYED[type(error)])
 
-    def _notify(self, message: Message, text: str) -> None:
+    def _notify(self, message: Message, text: Text) -> None:
         """A flood gets one notice at a time, and the last of its messages always gets one."""
         if message.is_for_bot:
             if message.place not in self._notices:

@@ -144,7 +144,7 @@ class DiscordChannel:
             if number > FOLLOW_UPS_OF_USER_INSTALL:
                 return None
             if number == FOLLOW_UPS_OF_USER_INSTALL:
-                text, rest = NO_MORE_MESSAGES, {}
+                text, rest = NO_MORE_MESSAGES.to(self._message.language), {}
         webhook = discord.Webhook.partial(
             self._client.application_id or 0, token, client=self._client
         )

@@ -12,6 +12,7 @@ from discord import app_commands
 
 from bot.chat.commands import COMMANDS, TypedCommand
 from bot.chat.messages import Form, Message
+from bot.chat.wording.text import _
 from bot.delivery.inbox import Inbox
 from bot.delivery.waiting import Tasks, retrying
 from bot.discord import incoming
@@ -72,8 +73,8 @@ class DiscordBot(discord.Client):
         for command in COMMANDS.values():
             self.tree.add_command(slash_command(command, self._submit, self._complete))
         for name, callback in (
-            ("Which cat?", self._name_message),
-            ("Register this cat", self._register_message),
+            (_("Which cat?"), self._name_message),
+            (_("Register this cat"), self._register_message),
         ):
             self.tree.add_command(app_commands.ContextMenu(name=name, callback=callback))
 

@@ -6,6 +6,7 @@ import discord
 
 from bot.chat.commands import Files, TypedCommand
 from bot.chat.messages import CONFIRMATIONS, Form
+from bot.chat.wording.text import _, ngettext
 
 Submit = Callable[
     [discord.Interaction, TypedCommand, Sequence[discord.Attachment], int | None], Awaitable[None]
@@ -16,8 +17,9 @@ Submit = Callable[
 SECONDS_OPEN = 60 * 60
 TITLE = "whichcat"
 LONGEST_TEXT = 200
-FIELD_LABELS = {Form.NAME: "The cat's name"} | {
-    form: f'For good? Then type "{phrase}"' for form, phrase in CONFIRMATIONS.items()
+FIELD_LABELS = {Form.NAME: _("The cat's name")} | {
+    form: _('For good? Then type "{phrase}"', phrase=phrase)
+    for form, phrase in CONFIRMATIONS.items()
 }
 
 
@@ -29,7 +31,7 @@ class UploadForm(discord.ui.Modal):
         self._upload = discord.ui.FileUpload["UploadForm"](
             custom_id="files", min_values=files.least, max_values=files.most
         )
-        label = f"{files.name.capitalize()}{'s' * (files.most > 1)}"
+        label = _("Zips") if files.name == "zip" else ngettext("Photo", "Photos", files.most)
         self.add_item(
             discord.ui.Label(text=label, description=files.description, component=self._upload)
         )

@@ -9,6 +9,7 @@ import discord
 from discord import app_commands
 
 from bot.chat.commands import Command, Files, TypedCommand, Word
+from bot.chat.wording.text import Text, _
 from bot.discord.forms import Submit, UploadForm
 
 Complete = Callable[[discord.Interaction, str, bool], Awaitable[list[str]]]
@@ -41,11 +42,10 @@ def slash_command(command: Command, submit: Submit, complete: Complete) -> Slash
     return app_commands.Command(name=command.name, description=command.summary, callback=callback)
 
 
-def _file_options(files: Files) -> dict[str, str]:
+def _file_options(files: Files) -> dict[str, Text]:
     more = range(2, min(files.most, FILE_OPTIONS) + 1)
-    return {files.name: files.description} | {
-        f"{files.name}{number}": f"Another {files.name}" for number in more
-    }
+    another = _("Another zip") if files.name == "zip" else _("Another photo")
+    return {files.name: files.description} | {f"{files.name}{number}": another for number in more}
 
 
 def _parameter(name: str, kind: type, is_required: bool) -> inspect.Parameter:

@@ -107,7 +107,8 @@ class TelegramChannel:
         except TelegramError as error:
             if not reply.picture or not is_transient(error):
                 raise
-        return await self._send(replace(reply, text=f"{reply.text}\n\n{NO_PICTURE}", picture=None))
+        text = f"{reply.text}\n\n{NO_PICTURE.to(self._message.language)}"
+        return await self._send(replace(reply, text=text, picture=None))
 
     async def _send(self, reply: Reply) -> int:
         has_file = reply.picture or reply.document

@@ -10,6 +10,7 @@ from typing import Any
 import aiohttp
 from filelock import FileLock, Timeout
 
+from core.catalogues.source import DOWNLOADING
 from core.errors import FileTooLargeError, SetupError
 from core.limits import MEGABYTE
 from core.progress import Track
@@ -114,7 +115,7 @@ async def _complete(archive: Archive, file: Path, track: Track) -> None:
                 "so it is not the expected archive. Try again later."
             )
         with file.open("ab" if is_the_rest else "wb") as output:
-            for start in track(range(output.tell(), archive.size, MEGABYTE), "Downloading"):
+            for start in track(range(output.tell(), archive.size, MEGABYTE), DOWNLOADING):
                 while missing := min(start + MEGABYTE, archive.size) - output.tell():
                     if not output.write(await response.content.read(missing)):
                         raise aiohttp.ClientPayloadError

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from core.catalogues.source import Listing, Source
+from core.catalogues.source import ADDING, Listing, Source
 from core.catalogues.starter import Starter
 from core.embeddings import Embeddings
 from core.errors import DownloadError, NoHeadError, PhotoError, SetupError
@@ -75,7 +75,7 @@ class Catalogues:
     ) -> dict[PhotoId, Listing]:
         kept: dict[PhotoId, Listing] = {}
         failed_in_a_row = 0
-        for listing in track(listings, "Adding pets"):
+        for listing in track(listings, ADDING):
             photo = PhotoId(listing.key, listing.version)
             try:
                 if photo not in draft.stored:

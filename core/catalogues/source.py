@@ -17,6 +17,8 @@ from core.storage.catalogues import Origin
 from models.heads import Species
 
 NO_NAME = "No name"
+# The labels under which an update reports its progress.
+DOWNLOADING, ADDING = "Downloading", "Adding pets"
 LINK_CHARACTERS = 300
 
 Warn = Callable[[str], None]

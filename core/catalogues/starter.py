@@ -18,7 +18,7 @@ class Starter:
     def __init__(self, update: Callable[[Source, Track], Awaitable[object]]) -> None:
         self._update = update
         self._task: asyncio.Task[None] | None = None
-        self.progress = ""
+        self.stage, self.share = "", 0.0
         self.failure: str | None = None
 
     @property
@@ -27,7 +27,7 @@ class Starter:
 
     def start(self) -> None:
         if not self.is_running:
-            self.progress, self.failure = "Connecting", None
+            self.stage, self.failure = "", None
             self._task = asyncio.create_task(self._fetch())
 
     async def stop(self) -> None:
@@ -48,5 +48,5 @@ class Starter:
 
     def _track(self, items: Sequence[Item], label: str, /) -> Iterable[Item]:
         for done, item in enumerate(items):
-            self.progress = f"{label}: {done / len(items):.0%}"
+            self.stage, self.share = label, done / len(items)
             yield item

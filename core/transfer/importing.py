@@ -17,6 +17,7 @@ from core.errors import (
     SameFolderNameError,
     UnreadableFileError,
     WhichcatError,
+    ZipFault,
 )
 from core.files import PhotoSource
 from core.names import name_key
@@ -67,7 +68,7 @@ async def plan_import(files: Files, *, is_zip: bool) -> Plan:
 
 
 async def _missing() -> bytes:
-    raise UnreadableFileError("it is missing from the export")
+    raise UnreadableFileError(ZipFault.MISSING)
 
 
 def _batches_of_photos(

@@ -18,6 +18,7 @@ from core.errors import (
     NotAZipError,
     SetupError,
     UnreadableFileError,
+    ZipFault,
     ZipTooFullError,
     ZipUnpacksTooLargeError,
 )
@@ -144,12 +145,12 @@ def _read(archive: zipfile.ZipFile, entry: zipfile.ZipInfo, is_photo: bool) -> b
 
 def _start(archive: zipfile.ZipFile, entry: zipfile.ZipInfo, size: int) -> bytes:
     if entry.flag_bits & HAS_PASSWORD:
-        raise UnreadableFileError("the zip has a password")
+        raise UnreadableFileError(ZipFault.PASSWORD)
     # With any other method, `zipfile` unpacks without a bound before it looks at the size.
     if entry.compress_type not in {zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED}:
-        raise UnreadableFileError("the zip uses an unusual compression")
+        raise UnreadableFileError(ZipFault.COMPRESSION)
     try:
         with archive.open(entry) as stream:
             return stream.read(size)
     except (*ZIP_FAULTS, OSError) as error:
-        raise UnreadableFileError("the zip is damaged") from error
+        raise UnreadableFileError(ZipFault.DAMAGED) from error

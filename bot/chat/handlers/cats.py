@@ -4,7 +4,8 @@ from bot.chat.actions import PickCat, RemovePhoto, RunCommand, ShowCat, ShowList
 from bot.chat.exchange import Exchange, Offer, undo_offer
 from bot.chat.handlers.finding import named_cat
 from bot.chat.handlers.pages import page_of
-from bot.chat.wording.phrases import HOW_TO_REGISTER, NO_CATS_YET, count
+from bot.chat.wording.phrases import HOW_TO_REGISTER, NO_CATS_YET
+from bot.chat.wording.text import Text, _, join, ngettext, sentences, verbatim
 from core import drawing
 from core.errors import GoneError
 
@@ -22,20 +23,38 @@ async def page_of_cats(exchange: Exchange, action: ShowList) -> None:
     present = [cat for cat in everyone if not cat.is_archived]
     archive: list[Offer] = []
     if present != everyone:
-        archive.append(("Archived cats", ShowList(of="archived")))
+        archive.append((_("Archived cats"), ShowList(of="archived")))
     if not present:
-        text = f"Every cat here is archived. {HOW_TO_REGISTER}" if everyone else NO_CATS_YET
+        text = (
+            sentences(_("Every cat here is archived."), HOW_TO_REGISTER)
+            if everyone
+            else NO_CATS_YET
+        )
         await exchange.reply(text, offers=archive)
         return
     page = page_of(present, CATS_A_PAGE, action)
     covers = [head for cat in page.items for head in (await galleries.heads(cat))[:1]]
-    lines = [f"I know {count(len(present), 'cat')} here{page.position}:"]
-    lines += [
-        f"{number}. {cat.name}: {count(cat.photos, 'photo')}" for number, cat in page.numbered
+    lines = [
+        ngettext(
+            "I know {count} cat here{page}:",
+            "I know {count} cats here{page}:",
+            len(present),
+            page=page.position,
+        )
     ]
-    offers: list[Offer] = [(cat.name, ShowCat(cat=cat.id)) for cat in page.items]
+    lines += [
+        ngettext(
+            "{number}. {name}: {count} photo",
+            "{number}. {name}: {count} photos",
+            cat.photos,
+            number=number,
+            name=cat.name,
+        )
+        for number, cat in page.numbered
+    ]
+    offers: list[Offer] = [(verbatim(cat.name), ShowCat(cat=cat.id)) for cat in page.items]
     await exchange.reply(
-        "\n".join(lines),
+        join("\n", lines),
         await sheet_of(exchange, covers, page.first_number),
         offers + page.turns + archive,
     )
@@ -44,33 +63,54 @@ async def page_of_cats(exchange: Exchange, action: ShowList) -> None:
 async def page_of_archived(exchange: Exchange, action: ShowList) -> None:
     archived = [c for c in await exchange.app.galleries.all_cats(exchange.gallery) if c.is_archived]
     if not archived:
-        await exchange.reply("No cats are archived here. When one leaves, send /archive NAME")
+        await exchange.reply(_("No cats are archived here. When one leaves, send /archive NAME"))
         return
     page = page_of(archived, CATS_A_PAGE, action)
-    lines = [f"{count(len(archived), 'archived cat')}{page.position}:"]
-    lines += [f"• {cat.name}" for cat in page.items]
+    lines = [
+        ngettext(
+            "{count} archived cat{page}:",
+            "{count} archived cats{page}:",
+            len(archived),
+            page=page.position,
+        )
+    ]
+    lines += [verbatim(f"• {cat.name}") for cat in page.items]
     offers: list[Offer] = [
-        (f"Restore {cat.name}", RunCommand(command="restore", argument=cat.name))
+        (_("Restore {name}", name=cat.name), RunCommand(command="restore", argument=cat.name))
         for cat in page.items
     ]
-    await exchange.reply("\n".join(lines), offers=offers + page.turns)
+    await exchange.reply(join("\n", lines), offers=offers + page.turns)
 
 
 async def one_cat(exchange: Exchange) -> None:
-    if found := await named_cat(exchange, "Whose photos shall I show? Type the cat's name."):
+    if found := await named_cat(exchange, _("Whose photos shall I show? Type the cat's name.")):
         await show_cat(exchange, ShowCat(cat=found.id))
 
 
 async def show_cat(exchange: Exchange, action: ShowCat) -> None:
     cat = await exchange.app.galleries.cat(exchange.gallery, action.cat)
     page = page_of(await exchange.app.galleries.heads(cat), PHOTOS_A_PAGE, action)
-    state = ", archived" * cat.is_archived
+    heading = ngettext(
+        "{name}: {count} photo{page}.",
+        "{name}: {count} photos{page}.",
+        cat.photos,
+        name=cat.name,
+        page=page.position,
+    )
+    if cat.is_archived:
+        heading = ngettext(
+            "{name}: {count} photo, archived{page}.",
+            "{name}: {count} photos, archived{page}.",
+            cat.photos,
+            name=cat.name,
+            page=page.position,
+        )
     offers: list[Offer] = [
-        (f"Photo {number}", ShowPhoto(cat=cat.id, head=head)) for number, head in page.numbered
+        (_("Photo {number}", number=number), ShowPhoto(cat=cat.id, head=head))
+        for number, head in page.numbered
     ]
     await exchange.reply(
-        f"{cat.name}: {count(cat.photos, 'photo')}{state}{page.position}.\n"
-        "Pick a photo to remove it or move it to another cat.",
+        join("\n", [heading, _("Pick a photo to remove it or move it to another cat.")]),
         await sheet_of(exchange, list(page.items), page.first_number),
         offers + page.turns,
     )
@@ -82,11 +122,11 @@ async def show_photo(exchange: Exchange, action: ShowPhoto) -> None:
         await exchange.reply(_not_its_photo(cat.name))
         return
     await exchange.reply(
-        f"What shall I do with this photo of {cat.name}?",
+        _("What shall I do with this photo of {name}?", name=cat.name),
         await sheet_of(exchange, [action.head]),
         [
-            ("Remove it", RemovePhoto(cat=cat.id, head=action.head)),
-            ("Move to another cat", PickCat(head=action.head, was=cat.id, without=cat.id)),
+            (_("Remove it"), RemovePhoto(cat=cat.id, head=action.head)),
+            (_("Move to another cat"), PickCat(head=action.head, was=cat.id, without=cat.id)),
         ],
     )
 
@@ -100,9 +140,14 @@ async def remove_photo(exchange: Exchange, action: RemovePhoto) -> None:
     if not change:
         text = _not_its_photo(cat.name)
     elif cat.photos == 1:
-        text = f"That was the only photo of {cat.name}, so I no longer know that cat."
+        text = _("That was the only photo of {name}, so I no longer know that cat.", name=cat.name)
     else:
-        text = f"Removed. {cat.name} has {count(cat.photos - 1, 'photo')} left."
+        text = ngettext(
+            "Removed. {name} has {count} photo left.",
+            "Removed. {name} has {count} photos left.",
+            cat.photos - 1,
+            name=cat.name,
+        )
     await exchange.reply(text, offers=undo_offer(change))
 
 
@@ -113,5 +158,5 @@ async def sheet_of(exchange: Exchange, heads: list[int], first_number: int = 0) 
     return await exchange.app.worker.run(drawing.sheet_of_stored, jpegs, first_number)
 
 
-def _not_its_photo(name: str) -> str:
-    return f"That photo is no longer one of {name}'s. To see the rest: /cat {name}"
+def _not_its_photo(name: str) -> Text:
+    return _("That photo is no longer one of {name}'s. To see the rest: /cat {name}", name=name)

@@ -5,8 +5,8 @@ from bot.chat.exchange import Exchange, Offer, undo_offer
 from bot.chat.handlers.cats import sheet_of
 from bot.chat.handlers.finding import cat_called, no_such_cat
 from bot.chat.handlers.pages import page_of
-from bot.chat.wording.phrases import count
 from bot.chat.wording.results import summary, what_next
+from bot.chat.wording.text import Text, _, join, ngettext, sentences, verbatim
 from core import limits
 from core.corrections import Claim, Claimed
 from core.errors import ClaimedError
@@ -24,8 +24,8 @@ async def give_head(exchange: Exchange, action: GiveHead) -> None:
         )
     except ClaimedError as claimed:
         await exchange.reply(
-            f"That photo is already registered as {claimed.name}, so I left it there.",
-            offers=[("Move it anyway", action.model_copy(update={"was": claimed.cat}))],
+            _("That photo is already registered as {name}, so I left it there.", name=claimed.name),
+            offers=[(_("Move it anyway"), action.model_copy(update={"was": claimed.cat}))],
         )
         return
     await exchange.reply(_outcome(result), offers=undo_offer(result.change))
@@ -35,22 +35,22 @@ async def wrong_cat(exchange: Exchange, action: WrongCat) -> None:
     cat = await exchange.app.galleries.cat(exchange.gallery, action.cat)
     await exchange.app.corrections.deny(exchange.gallery, await exchange.actor(), action.head, cat)
     choice = PickCat(head=action.head, was=action.was, without=cat.id)
-    await pick_cat(exchange, choice, f"Sorry! I won't count that as {cat.name}. ")
+    await pick_cat(exchange, choice, _("Sorry! I won't count that as {name}.", name=cat.name))
 
 
-async def pick_cat(exchange: Exchange, action: PickCat, opening: str = "") -> None:
+async def pick_cat(exchange: Exchange, action: PickCat, opening: Text | None = None) -> None:
     head, was = action.head, action.was
     cats = await exchange.app.corrections.likeliest_cats(exchange.gallery, head)
     page = page_of([cat for cat in cats if cat.id != action.without], NAMES_A_PAGE, action)
     offers: list[Offer] = [
-        (cat.name, GiveHead(head=head, was=was, cat=cat.id)) for cat in page.items
+        (verbatim(cat.name), GiveHead(head=head, was=was, cat=cat.id)) for cat in page.items
     ]
     if page.turns:
-        offers += [*page.turns, ("Type the name", NameHead(head=head, was=was, is_new=False))]
+        offers += [*page.turns, (_("Type the name"), NameHead(head=head, was=was, is_new=False))]
     await exchange.reply(
-        f"{opening}Which cat is it{page.position}?",
+        sentences(opening, _("Which cat is it{page}?", page=page.position)),
         await sheet_of(exchange, [head]),
-        [*offers, ("New cat", NameHead(head=head, was=was))],
+        [*offers, (_("New cat"), NameHead(head=head, was=was))],
     )
 
 
@@ -58,7 +58,7 @@ async def name_head(exchange: Exchange, action: NameHead) -> None:
     typed = exchange.message.argument
     if not name_key(typed):
         await exchange.contributor()
-        await exchange.ask_for_text("What is this cat's name?")
+        await exchange.ask_for_text(_("What is this cat's name?"))
         return
 
     def to(cat: int | str) -> GiveHead:
@@ -69,28 +69,49 @@ async def name_head(exchange: Exchange, action: NameHead) -> None:
     known = cat_called(cats, name)
     if known and action.is_new and action.head not in await exchange.app.galleries.heads(known):
         await exchange.reply(
-            f"I already know a cat called {known.name}. Is this the same one?",
-            offers=[(f"Yes, {known.name}", to(known.id)), ("No, another name", action)],
+            _("I already know a cat called {name}. Is this the same one?", name=known.name),
+            offers=[
+                (_("Yes, {name}", name=known.name), to(known.id)),
+                (_("No, another name"), action),
+            ],
         )
     elif known or action.is_new:
         await give_head(exchange, to(name))
     else:
         similar = similar_names(name, (cat.name for cat in cats))
-        offers: list[Offer] = [(cat.name, to(cat.id)) for cat in cats if cat.name in similar]
+        offers: list[Offer] = [
+            (verbatim(cat.name), to(cat.id)) for cat in cats if cat.name in similar
+        ]
         await exchange.reply(
-            no_such_cat(name, similar), offers=[*offers, (f"New cat: {name}", to(name))]
+            no_such_cat(name, similar),
+            offers=[*offers, (_("New cat: {name}", name=name), to(name))],
         )
 
 
-def _outcome(result: Claimed) -> str:
+def _outcome(result: Claimed) -> Text:
     cat, owner = result.cat, result.taken_from
-    limit = f"{cat.name} is at the limit of {count(limits.PHOTOS_OF_CAT, 'photo')}"
     if owner:
-        emptied = f" {owner.name} had no other photo, and is gone." * (owner.photos == 1)
-        return f"Moved the photo from {owner.name} to {cat.name}.{emptied}"
+        moved = _("Moved the photo from {name} to {other}.", name=owner.name, other=cat.name)
+        emptied = _("{name} had no other photo, and is gone.", name=owner.name)
+        return sentences(moved, emptied if owner.photos == 1 else None)
     if result.replaced:
-        return f"Thanks! {limit}, so this one replaces the one that taught me least."
+        return ngettext(
+            "Thanks! {name} is at the limit of {count} photo, so this one replaces the one "
+            "that taught me least.",
+            "Thanks! {name} is at the limit of {count} photos, so this one replaces the "
+            "one that taught me least.",
+            limits.PHOTOS_OF_CAT,
+            name=cat.name,
+        )
     if result.left_out and not result.added:
-        return f"Thanks, noted. {limit}, so I didn't add it. To make room: /cat {cat.name}"
+        return ngettext(
+            "Thanks, noted. {name} is at the limit of {count} photo, so I didn't add it. "
+            "To make room: /cat {name}",
+            "Thanks, noted. {name} is at the limit of {count} photos, so I didn't add it. "
+            "To make room: /cat {name}",
+            limits.PHOTOS_OF_CAT,
+            name=cat.name,
+        )
     registration = Registration(cat.name, cat.photos, [Added()] * result.added or [AlreadyThere()])
-    return f"{'Thanks! ' * bool(result.added)}{summary(registration)}\n{what_next(registration)}"
+    news = sentences(_("Thanks!") if result.added else None, summary(registration))
+    return join("\n", [news, what_next(registration)])

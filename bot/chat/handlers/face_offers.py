@@ -1,37 +1,67 @@
-"""The buttons under an answer, with which people confirm or correct each face."""
+"""What is said about each face, and the buttons with which people confirm or correct it."""
 
-from bot.chat.actions import FindLookalikes, GiveHead, NameHead, PickCat, WrongCat
+from bot.chat.actions import FindLookalikes, GiveHead, NameHead, PickCat, ShowFace, WrongCat
 from bot.chat.exchange import Offer
+from bot.chat.wording.results import describe_verdict
+from bot.chat.wording.text import Text, _, ngettext, sentences, verbatim
 from core.anchors import ANCHORS
 from core.sightings import Seen
 from core.vote import Verdict
 
 
-def offers_for(seen: Seen, *, is_gallery_empty: bool) -> list[Offer]:
-    head, cats = seen.head, seen.suggested
-    new_cat: Offer = ("New cat", NameHead(head=head))
-    if seen.face.decision.verdict is Verdict.MATCH:
-        (cat,) = cats
-        wrong: Offer = ("Wrong cat", WrongCat(head=head, was=seen.owner, cat=cat.id))
-        if cat.photos < ANCHORS and not seen.owner:
-            return [(f"Add to {cat.name}", GiveHead(head=head, cat=cat.id)), wrong]
-        return [wrong]
-    if len(cats) == 1:
-        return [
-            (f"Yes, {cats[0].name}", GiveHead(head=head, cat=cats[0].id)),
-            ("Another cat", PickCat(head=head, without=cats[0].id)),
-            new_cat,
-        ]
-    if cats:
-        names: list[Offer] = [(cat.name, GiveHead(head=head, cat=cat.id)) for cat in cats]
-        return [*names, ("Another cat", PickCat(head=head)), new_cat]
+def facts_of(seen: Seen, *, is_gallery_empty: bool) -> ShowFace:
+    return ShowFace(
+        head=seen.head,
+        earlier=seen.earlier,
+        verdict=seen.face.decision.verdict,
+        cats=[(cat.id, cat.name) for cat in seen.suggested],
+        reason=seen.face.reason,
+        owner=seen.owner,
+        needs_photos=any(cat.photos < ANCHORS for cat in seen.suggested),
+        is_gallery_empty=is_gallery_empty,
+    )
+
+
+def line_for(face: ShowFace) -> Text:
+    verdict = describe_verdict(face.verdict, [name for _cat, name in face.cats], face.reason)
+    before = ngettext(
+        "I think I have seen it before, in the small photo.",
+        "I think I have seen it before, in the small photos.",
+        len(face.earlier),
+    )
+    return sentences(verdict, before if face.earlier else None)
+
+
+def offers_for(face: ShowFace) -> list[Offer]:
+    head = face.head
+    new_cat: Offer = (_("New cat"), NameHead(head=head))
+    if len(face.cats) > 1:
+        names = [(verbatim(name), GiveHead(head=head, cat=cat)) for cat, name in face.cats]
+        return [*names, (_("Another cat"), PickCat(head=head)), new_cat]
+    if face.cats:
+        ((cat, name),) = face.cats
+        give = GiveHead(head=head, cat=cat)
+        if face.verdict is not Verdict.MATCH:
+            return [
+                (_("Yes, {name}", name=name), give),
+                (_("Another cat"), PickCat(head=head, without=cat)),
+                new_cat,
+            ]
+        wrong: Offer = (_("Wrong cat"), WrongCat(head=head, was=face.owner, cat=cat))
+        return (
+            [(_("Add to {name}", name=name), give), wrong]
+            if face.needs_photos and not face.owner
+            else [wrong]
+        )
 
     offers = [new_cat]
-    if seen.earlier:
-        which = f"all {len(seen.earlier) + 1}" if len(seen.earlier) > 1 else "both"
-        offers.insert(
-            0, (f"New cat with {which} photos", NameHead(head=head, earlier=seen.earlier))
+    if face.earlier:
+        photos = len(face.earlier) + 1
+        label = ngettext(
+            "New cat with all {count} photo", "New cat with all {count} photos", photos
         )
-    if not is_gallery_empty:
-        offers.append(("A cat you know", PickCat(head=head)))
-    return [*offers, ("Find look-alikes", FindLookalikes(head=head))]
+        label = _("New cat with both photos") if photos == 2 else label
+        offers.insert(0, (label, NameHead(head=head, earlier=face.earlier)))
+    if not face.is_gallery_empty:
+        offers.append((_("A cat you know"), PickCat(head=head)))
+    return [*offers, (_("Find look-alikes"), FindLookalikes(head=head))]

@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from bot.chat.actions import RunCommand, ShowList
 from bot.chat.exchange import Exchange, Offer
 from bot.chat.wording.phrases import NO_CATS_YET, either
+from bot.chat.wording.text import Text, _, sentences, verbatim
 from core import limits
 from core.entities import Cat
 from core.errors import NameTooLongError
@@ -19,7 +20,7 @@ SEPARATORS = [
 LONGEST_PAIR = 3 * limits.NAME_CHARACTERS
 
 
-async def named_cat(exchange: Exchange, question: str) -> Cat | None:
+async def named_cat(exchange: Exchange, question: Text) -> Cat | None:
     """For a command that takes one name. None once the person has been asked instead."""
     typed = exchange.message.argument
     cats = await exchange.app.galleries.all_cats(exchange.gallery)
@@ -42,18 +43,21 @@ async def known_cat(
     command = exchange.message.command or ""
     # The label spells out the command, which may be one that forgets the cat.
     offers: list[Offer] = [
-        (f"/{command} {', '.join(meant.splitlines())}", RunCommand(command=command, argument=meant))
+        (
+            verbatim(f"/{command} {', '.join(meant.splitlines())}"),
+            RunCommand(command=command, argument=meant),
+        )
         for meant in map(argument_with, similar)
     ]
     await exchange.reply(
-        no_such_cat(name, similar), offers=offers or [("List the cats", ShowList(of="cats"))]
+        no_such_cat(name, similar), offers=offers or [(_("List the cats"), ShowList(of="cats"))]
     )
     return None
 
 
-def no_such_cat(name: str, similar: list[str]) -> str:
-    guess = f" Did you mean {either(similar)}?" if similar else ""
-    return f"I don't know a cat called {name}.{guess}"
+def no_such_cat(name: str, similar: list[str]) -> Text:
+    guess = _("Did you mean {names}?", names=either(similar)) if similar else None
+    return sentences(_("I don't know a cat called {name}.", name=name), guess)
 
 
 def cat_called(cats: Sequence[Cat], name: str) -> Cat | None:

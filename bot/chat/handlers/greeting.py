@@ -2,6 +2,7 @@
 
 from bot.chat.exchange import Exchange
 from bot.chat.wording.phrases import HOW_TO_REGISTER
+from bot.chat.wording.text import Text, _, join, sentences
 
 
 async def start(exchange: Exchange) -> None:
@@ -9,23 +10,24 @@ async def start(exchange: Exchange) -> None:
         await greet(exchange)
         return
     await exchange.reply(
-        "Hello! I tell cats apart.\n"
-        "First send /register and your cat's name, with 3 or more photos of its face. "
-        "Then send me any photo, and I'll say which cat it is.\n"
-        "See /help for the rest."
+        _(
+            "Hello! I tell cats apart.\n"
+            "First send /register and your cat's name, with 3 or more photos of its face. "
+            "Then send me any photo, and I'll say which cat it is.\n"
+            "See /help for the rest."
+        )
     )
 
 
 async def greet(exchange: Exchange) -> None:
-    await exchange.reply(
-        f"Hello! I tell cats apart. {HOW_TO_REGISTER}\n\n{await how_photos_arrive(exchange)}\n\n"
-        "See /help for the rest, and /privacy for what I store."
-    )
+    hello = sentences(_("Hello! I tell cats apart."), HOW_TO_REGISTER)
+    more = _("See /help for the rest, and /privacy for what I store.")
+    await exchange.reply(join("\n\n", [hello, await how_photos_arrive(exchange), more]))
 
 
-async def how_photos_arrive(exchange: Exchange) -> str:
+async def how_photos_arrive(exchange: Exchange) -> Text:
     if not await exchange.channel.sees_every_photo():
         return exchange.channel.platform.when_blind
     if (await exchange.app.galleries.settings(exchange.gallery)).answers_unasked:
-        return "I can see photos here, and answer those with a cat. Admins can change /settings"
-    return "I can see photos here, but answer only when asked with /who"
+        return _("I can see photos here, and answer those with a cat. Admins can change /settings")
+    return _("I can see photos here, but answer only when asked with /who")

@@ -5,6 +5,7 @@ from bot.chat.exchange import Exchange, Offer, undo_offer
 from bot.chat.handlers.pages import page_of
 from bot.chat.wording.changes import as_made, deed
 from bot.chat.wording.phrases import ago
+from bot.chat.wording.text import _, join, layout, ngettext
 from core import limits
 
 CHANGES_A_PAGE = 10
@@ -18,14 +19,12 @@ async def undo(exchange: Exchange, action: Undo | None = None) -> None:
         f"{message.place}/{message.id}",
         action.change if action else None,
     )
-    was_reversal = undone.change.is_reversal
-    await exchange.reply(
-        f"{'Redone' if was_reversal else 'Undone'}: {deed(undone.change)}.",
-        offers=[
-            *undo_offer(undone.reversal, "Undo" if was_reversal else "Redo"),
-            ("Other changes", ShowList(of="history")),
-        ],
-    )
+    change = deed(undone.change)
+    text, label = _("Undone: {change}.", change=change), _("Redo")
+    if undone.change.is_reversal:
+        text, label = _("Redone: {change}.", change=change), _("Undo")
+    others = _("Other changes"), ShowList(of="history")
+    await exchange.reply(text, offers=[*undo_offer(undone.reversal, label), others])
 
 
 async def history(exchange: Exchange) -> None:
@@ -36,16 +35,28 @@ async def page_of_history(exchange: Exchange, action: ShowList) -> None:
     changes = await exchange.app.history.standing(exchange.gallery)
     if not changes:
         await exchange.reply(
-            f"Nothing has changed here in {limits.DAYS_KEPT} days. To see the gallery: /cats"
+            ngettext(
+                "Nothing has changed here in {count} day. To see the gallery: /cats",
+                "Nothing has changed here in {count} days. To see the gallery: /cats",
+                limits.DAYS_KEPT,
+            )
         )
         return
     page = page_of(changes, CHANGES_A_PAGE, action)
-    lines = [f"The last {limits.DAYS_KEPT} days' changes{page.position}:"]
+    lines = [
+        ngettext(
+            "The last {count} day's changes{page}:",
+            "The last {count} days' changes{page}:",
+            limits.DAYS_KEPT,
+            page=page.position,
+        )
+    ]
     lines += [
-        f"{number}. {ago(change.made_at).capitalize()}: {as_made(change)}"
-        for number, change in page.numbered
+        layout("{n}. {time}: {it}", n=number, time=ago(it.made_at, _("Just now")), it=as_made(it))
+        for number, it in page.numbered
     ]
     offers: list[Offer] = [
-        (f"Undo {number}", Undo(change=change.id)) for number, change in page.numbered
+        (_("Undo {number}", number=number), Undo(change=change.id))
+        for number, change in page.numbered
     ]
-    await exchange.reply("\n".join(lines), offers=offers + page.turns)
+    await exchange.reply(join("\n", lines), offers=offers + page.turns)

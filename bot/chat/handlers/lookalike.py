@@ -8,6 +8,7 @@ from bot.chat.exchange import Exchange, Offer
 from bot.chat.handlers.lookalike_starter import starter_offers
 from bot.chat.wording.errors import explain
 from bot.chat.wording.lookalikes import HOW_TO_ADD_PETS, describe, species_in
+from bot.chat.wording.text import Text, _, join, ngettext, sentences
 from core import limits
 from core.entities import Pet
 from core.errors import NoHeadError, PhotoError
@@ -26,10 +27,12 @@ PHOTOS_RANKED = 60
 async def lookalike(exchange: Exchange) -> None:
     if not exchange.photos:
         if starter := await starter_offers(exchange):
-            await exchange.reply("I have no catalogue of pets yet.", offers=starter)
+            await exchange.reply(_("I have no catalogue of pets yet."), offers=starter)
         await exchange.ask_for_photos(
-            "Send me a selfie or a pet's photo, and I'll find its look-alikes. "
-            "For one kind only, use /lookalike cats or /lookalike dogs."
+            _(
+                "Send me a selfie or a pet's photo, and I'll find its look-alikes. "
+                "For one kind only, use /lookalike cats or /lookalike dogs."
+            )
         )
     species = species_in(exchange.message.argument)
     for photo in exchange.photos:
@@ -51,8 +54,8 @@ async def find_lookalikes(exchange: Exchange, action: FindLookalikes) -> None:
 async def more_lookalikes(exchange: Exchange, action: MoreLookalikes) -> None:
     pets = await exchange.app.lookalikes.pets(exchange.gallery, action.pictures)
     first = action.first_number
-    offers = _more("Show more", pets[PETS_SHOWN:], first + PETS_SHOWN)
-    await _show(exchange, "More look-alikes:", pets[:PETS_SHOWN], cards.row_card, offers, first)
+    offers = _more(_("Show more"), pets[PETS_SHOWN:], first + PETS_SHOWN)
+    await _show(exchange, _("More look-alikes:"), pets[:PETS_SHOWN], cards.row_card, offers, first)
 
 
 async def _answer(
@@ -69,43 +72,54 @@ async def _answer(
     elif len(faces) == 1:
         (pets,) = choices
         card = partial(cards.best_card, faces[0].portrait)
-        offers = _more("Show more", pets[PETS_SHOWN:], PETS_SHOWN + 1) + starter
-        await _show(exchange, "The closest look-alikes:", pets[:PETS_SHOWN], card, offers)
+        offers = _more(_("Show more"), pets[PETS_SHOWN:], PETS_SHOWN + 1) + starter
+        await _show(exchange, _("The closest look-alikes:"), pets[:PETS_SHOWN], card, offers)
     else:
-        heading = "A look-alike for each face, from left to right:"
+        heading = _("A look-alike for each face, from left to right:")
         if left_out:
-            heading = f"I answer for {limits.HEADS_IN_PHOTO} faces at most. {heading}"
+            heading = sentences(
+                ngettext(
+                    "I answer for {count} face at most.",
+                    "I answer for {count} faces at most.",
+                    limits.HEADS_IN_PHOTO,
+                ),
+                heading,
+            )
         card = partial(cards.pairs_card, [face.portrait for face in faces])
         offers = [
             offer
             for number, pets in enumerate(choices, 1)
-            for offer in _more(f"More for face {number}", pets[1:], 2)
+            for offer in _more(_("More for face {number}", number=number), pets[1:], 2)
         ]
         await _show(exchange, heading, [pets[0] for pets in choices], card, offers + starter)
 
 
 async def _show(
     exchange: Exchange,
-    heading: str,
+    heading: Text,
     pets: Sequence[Pet],
     draw: Callable[[Sequence[cards.Entry]], bytes],
     offers: Sequence[Offer],
     first_number: int = 1,
 ) -> None:
     picture = await exchange.app.lookalikes.card(pets, draw, first_number)
-    await exchange.reply("\n".join([heading, *describe(pets, first_number)]), picture, offers)
+    await exchange.reply(join("\n", [heading, *describe(pets, first_number)]), picture, offers)
 
 
-def _more(label: str, pets: Sequence[Pet], first_number: int) -> list[Offer]:
+def _more(label: Text, pets: Sequence[Pet], first_number: int) -> list[Offer]:
     pictures = [pet.picture_id for pet in pets]
     return [(label, MoreLookalikes(pictures=pictures, first_number=first_number))] if pets else []
 
 
-def _nothing_to_compare(species: Sequence[Species], has_button: bool) -> str:
-    kind = f"{species[0]}s" if len(species) == 1 else "pets"
-    register = "Add cats with /register. " if Species.CAT in species else ""
-    who = "Press the button for a starter set, or" if has_button else "Whoever runs me can"
-    return (
-        f"I have no other {kind} to compare with yet. {register}"
-        f"{who} add pets with: {HOW_TO_ADD_PETS}"
+def _nothing_to_compare(species: Sequence[Species], has_button: bool) -> Text:
+    lack = {
+        Species.CAT: _("I have no other cats to compare with yet."),
+        Species.DOG: _("I have no other dogs to compare with yet."),
+    }
+    return sentences(
+        lack[species[0]] if len(species) == 1 else _("I have no other pets to compare with yet."),
+        _("Add cats with /register.") if Species.CAT in species else None,
+        _("Press the button for a starter set, or add pets with: {how}", how=HOW_TO_ADD_PETS)
+        if has_button
+        else _("Whoever runs me can add pets with: {how}", how=HOW_TO_ADD_PETS),
     )

@@ -7,6 +7,7 @@ from typing import Generic, TypeVar
 
 from bot.chat.actions import PickCat, ShowCat, ShowList
 from bot.chat.exchange import Offer
+from bot.chat.wording.text import BLANK, Text, _
 
 Item = TypeVar("Item")
 
@@ -15,7 +16,7 @@ Item = TypeVar("Item")
 class Page(Generic[Item]):
     items: Sequence[Item]
     first_number: int
-    position: str
+    position: Text
     """To put in a heading. Empty if the list has one page."""
     turns: list[Offer]
 
@@ -31,8 +32,8 @@ def page_of(items: Sequence[Item], size: int, action: PickCat | ShowCat | ShowLi
     start = (page - 1) * size
     turns: list[Offer] = [
         (label, action.model_copy(update={"page": other}))
-        for label, other in (("Previous page", page - 1), ("Next page", page + 1))
+        for label, other in ((_("Previous page"), page - 1), (_("Next page"), page + 1))
         if 1 <= other <= pages
     ]
-    position = f" (page {page} of {pages})" if pages > 1 else ""
+    position = _(" (page {page} of {pages})", page=page, pages=pages) if pages > 1 else BLANK
     return Page(items[start : start + size], start + 1, position, turns)

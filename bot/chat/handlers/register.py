@@ -7,6 +7,7 @@ from bot.chat.exchange import Exchange, Offer
 from bot.chat.wording.errors import explain
 from bot.chat.wording.phrases import about_photos
 from bot.chat.wording.results import explain_doubt, summary, what_next
+from bot.chat.wording.text import Text, _, join, sentences
 from core import drawing
 from core.doubts import Doubt, LikeAnotherCat, RegisteredAs, SeveralCats
 from core.errors import WhichcatError
@@ -21,13 +22,13 @@ LIKENESS_OF_A_TYPO = 0.8
 async def register(exchange: Exchange) -> None:
     registry, gallery = exchange.app.registry, exchange.gallery
     if not exchange.photos and not name_key(exchange.message.argument):
-        await exchange.ask_for_text("What is the cat's name?")
+        await exchange.ask_for_text(_("What is the cat's name?"))
         return
     name, actor = clean_name(exchange.message.argument), await exchange.actor()
     if not exchange.photos:
         await registry.require_open(gallery, name, actor)
         await exchange.ask_for_photos(
-            f"Now send me a few photos of {name}, together in one message."
+            _("Now send me a few photos of {name}, together in one message.", name=name)
         )
         return
     result = await registry.register(gallery, name, exchange.photos, actor=actor)
@@ -39,18 +40,18 @@ async def register(exchange: Exchange) -> None:
     if result.added and result.added == result.photos:
         others = (other for other in ids if other != result.name)
         for other in similar_names(name, others, LIKENESS_OF_A_TYPO)[:1]:
-            lines.append(f"I also know a {other}. Did you mean that cat?")
+            lines.append(_("I also know a {other}. Did you mean that cat?", other=other))
             both = RunCommand(command="merge", argument=f"{result.name}\n{other}")
-            offers.append((f"I meant {other}", both))
+            offers.append((_("I meant {other}", other=other), both))
     sheet = await exchange.app.worker.run(drawing.sheet_of_stored, portraits) if portraits else None
-    await exchange.reply("\n".join(lines), sheet, offers)
+    await exchange.reply(join("\n", lines), sheet, offers)
 
 
 def _problems(
     result: Registration, ids: dict[str, int]
-) -> tuple[dict[str, list[int]], list[bytes], list[Offer]]:
+) -> tuple[dict[Text, list[int]], list[bytes], list[Offer]]:
     """Each problem with its photos' numbers, and the heads in doubt with their buttons."""
-    problems: dict[str, list[int]] = defaultdict(list)
+    problems: dict[Text, list[int]] = defaultdict(list)
     portraits: list[bytes] = []
     offers: list[Offer] = []
     for photo, outcome in enumerate(result.outcomes, 1):
@@ -63,24 +64,25 @@ def _problems(
                 [result.name, doubt.name] if isinstance(doubt, LikeAnotherCat) else [result.name]
             )
             if len(offers) + len(names) * len(outcome.portraits) > MOST_OFFERS:
-                problems[f"{question} Send it on its own."].append(photo)
+                problems[sentences(question, _("Send it on its own."))].append(photo)
                 continue
-            problems[f"{question} {_next_step(doubt, result.name)}"].append(photo)
+            problems[sentences(question, _next_step(doubt, result.name))].append(photo)
             for head, portrait in outcome.portraits.items():
                 portraits.append(portrait)
                 for name in names:
                     action = GiveHead(
                         head=head, was=outcome.owner, cat=ids.get(name, name), is_confirmation=False
                     )
-                    offers.append((f"{len(portraits)} is {name}", action))
+                    label = _("{number} is {name}", number=len(portraits), name=name)
+                    offers.append((label, action))
     return problems, portraits, offers
 
 
-def _next_step(doubt: Doubt, name: str) -> str:
+def _next_step(doubt: Doubt, name: str) -> Text:
     match doubt:
         case SeveralCats():
-            return f"Pick the right one below, or send a photo of {name} alone."
+            return _("Pick the right one below, or send a photo of {name} alone.", name=name)
         case RegisteredAs():
-            return f"To move it to {name}, press its button."
+            return _("To move it to {name}, press its button.", name=name)
         case _:
-            return f"To add it to {name} anyway, press its button."
+            return _("To add it to {name} anyway, press its button.", name=name)

@@ -2,7 +2,9 @@
 
 from bot.chat.exchange import Exchange
 from bot.chat.wording.errors import explain
+from bot.chat.wording.phrases import about_photos
 from bot.chat.wording.results import describe_pair
+from bot.chat.wording.text import _
 from core import drawing
 from core.errors import NoHeadError, NotACatError, PhotoError
 from core.verification import main_cat, verify
@@ -11,7 +13,7 @@ from core.verification import main_cat, verify
 async def same(exchange: Exchange) -> None:
     if len(exchange.photos) != 2:
         await exchange.ask_for_photos(
-            "Send me two photos together, and I'll say if they show the same cat."
+            _("Send me two photos together, and I'll say if they show the same cat.")
         )
         return
     worker, vision = exchange.app.worker, exchange.app.vision
@@ -20,7 +22,7 @@ async def same(exchange: Exchange) -> None:
         try:
             portraits.append(await worker.run(main_cat, vision, await photo()))
         except (PhotoError, NoHeadError, NotACatError) as error:
-            await exchange.reply(f"Photo {number}: {explain(error)}")
+            await exchange.reply(about_photos({explain(error): [number]}, 2)[0])
             return
     found = await worker.run(verify, vision, portraits[0], portraits[1])
     await exchange.reply(describe_pair(found), await worker.run(drawing.contact_sheet, portraits))

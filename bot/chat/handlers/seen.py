@@ -3,7 +3,8 @@
 from bot.chat.actions import ShowList
 from bot.chat.exchange import Exchange
 from bot.chat.handlers.pages import page_of
-from bot.chat.wording.phrases import NO_CATS_YET, ago, count
+from bot.chat.wording.phrases import NO_CATS_YET, ago
+from bot.chat.wording.text import BLANK, Text, _, join, ngettext
 from core.entities import LastSeen
 
 LINES_A_PAGE = 15
@@ -19,12 +20,21 @@ async def page_of_sightings(exchange: Exchange, action: ShowList) -> None:
         await exchange.reply(NO_CATS_YET)
         return
     page = page_of(cats, LINES_A_PAGE, action)
-    lines = [f"Last seen, longest missing first{page.position}:", *map(_line, page.items)]
-    lines += ["", "Send me a photo whenever you see one of them."]
-    await exchange.reply("\n".join(lines), offers=page.turns)
+    lines = [
+        _("Last seen, longest missing first{page}:", page=page.position),
+        *map(_line, page.items),
+    ]
+    lines += [BLANK, _("Send me a photo whenever you see one of them.")]
+    await exchange.reply(join("\n", lines), offers=page.turns)
 
 
-def _line(cat: LastSeen) -> str:
+def _line(cat: LastSeen) -> Text:
     if cat.seen_at is None:
-        return f"• {cat.name}: not seen yet"
-    return f"• {cat.name}: {ago(cat.seen_at)} ({count(cat.times, 'sighting')})"
+        return _("• {name}: not seen yet", name=cat.name)
+    return ngettext(
+        "• {name}: {time} ({count} sighting)",
+        "• {name}: {time} ({count} sightings)",
+        cat.times,
+        name=cat.name,
+        time=ago(cat.seen_at),
+    )

@@ -2,20 +2,23 @@
 
 from bot.chat.actions import Configure
 from bot.chat.exchange import Exchange, Offer
+from bot.chat.wording.text import BLANK, Text, _, join, layout
 from core.permissions import Editors, GallerySettings
 
 ANSWERS = {
-    True: ("every photo with a cat in it", "Answer every photo"),
-    False: ("only when asked", "Answer only when asked"),
+    True: (_("In a group I answer every photo with a cat in it."), _("Answer every photo")),
+    False: (_("In a group I answer only when asked."), _("Answer only when asked")),
 }
 EDITORS = {
-    Editors.EVERYONE: ("Anyone may change anything.", "Anyone may change anything"),
+    Editors.EVERYONE: (_("Anyone may change anything."), _("Anyone may change anything")),
     Editors.REGISTRANTS: (
-        "Anyone may add cats and photos. Only admins and whoever registered a cat may rename, "
-        "merge, archive or forget it, or remove its photos.",
-        "Anyone adds, registrants edit",
+        _(
+            "Anyone may add cats and photos. Only admins and whoever registered a cat may rename, "
+            "merge, archive or forget it, or remove its photos."
+        ),
+        _("Anyone adds, registrants edit"),
     ),
-    Editors.ADMINS: ("Only admins may add or change anything.", "Only admins may change"),
+    Editors.ADMINS: (_("Only admins may add or change anything."), _("Only admins may change")),
 }
 
 
@@ -32,17 +35,17 @@ async def configure(exchange: Exchange, action: Configure) -> None:
         action.editors or now.editors,
     )
     await galleries.set_settings(exchange.gallery, await exchange.actor(), wanted)
-    await _show(exchange, wanted, "Saved.\n")
+    await _show(exchange, wanted, _("Saved."))
 
 
-async def _show(exchange: Exchange, now: GallerySettings, opening: str = "") -> None:
+async def _show(exchange: Exchange, now: GallerySettings, opening: Text | None = None) -> None:
     lines = [
-        f"{opening}This gallery's key is {exchange.gallery}",
-        f"• In a group I answer {ANSWERS[now.answers_unasked][0]}.",
-        f"• {EDITORS[now.editors][0]}",
+        _("This gallery's key is {key}", key=exchange.gallery),
+        layout("• {rule}", rule=ANSWERS[now.answers_unasked][0]),
+        layout("• {rule}", rule=EDITORS[now.editors][0]),
     ]
     if exchange.message.is_group and not await exchange.channel.sees_every_photo():
-        lines += ["", exchange.channel.platform.when_blind]
+        lines += [BLANK, exchange.channel.platform.when_blind]
     other = not now.answers_unasked
     offers: list[Offer] = [(ANSWERS[other][1], Configure(answers_unasked=other))]
     offers += [
@@ -50,4 +53,4 @@ async def _show(exchange: Exchange, now: GallerySettings, opening: str = "") -> 
         for editors, (_, label) in EDITORS.items()
         if editors is not now.editors
     ]
-    await exchange.reply("\n".join(lines), offers=offers)
+    await exchange.reply(join("\n", [opening, *lines]), offers=offers)

@@ -10,8 +10,9 @@ from bot.chat.actions import ShowList
 from bot.chat.exchange import Exchange, Offer, undo_offer
 from bot.chat.messages import Document
 from bot.chat.wording.errors import explain
-from bot.chat.wording.phrases import NOW_SEND_A_PHOTO, count
+from bot.chat.wording.phrases import NOW_SEND_A_PHOTO
 from bot.chat.wording.results import why_skipped
+from bot.chat.wording.text import BLANK, Text, _, join, layout, ngettext, sentences
 from core.entities import Change, Kind
 from core.errors import DownloadError, FileTooLargeError, StorageError, WhichcatError
 from core.files import PhotoSource
@@ -32,7 +33,7 @@ class _Tally:
     added: int = 0
     already_there: int = 0
     cats: set[str] = field(default_factory=set)
-    skipped: dict[str, list[PurePosixPath]] = field(default_factory=lambda: defaultdict(list))
+    skipped: dict[Text, list[PurePosixPath]] = field(default_factory=lambda: defaultdict(list))
 
     def count_in(self, batch: Batch, result: Registration | WhichcatError) -> None:
         if isinstance(result, WhichcatError):
@@ -51,8 +52,10 @@ async def import_zips(exchange: Exchange) -> None:
     actor = await exchange.contributor()
     if not exchange.photos:
         await exchange.ask_for_photos(
-            "Send me a zip with a folder for each cat, or with photos named like Luna_1.jpg. "
-            "A zip from /export works too."
+            _(
+                "Send me a zip with a folder for each cat, or with photos named like Luna_1.jpg. "
+                "A zip from /export works too."
+            )
         )
     for source in exchange.photos:
         try:
@@ -62,12 +65,15 @@ async def import_zips(exchange: Exchange) -> None:
             raise
         except FileTooLargeError as error:
             await exchange.reply(
-                f"That zip is over the limit of {error.limit // MEGABYTE} MB. Split it into "
-                "smaller ones, or ask whoever runs me to use: "
-                f"whichcat import --gallery {exchange.gallery}"
+                _(
+                    "That zip is over the limit of {size} MB. Split it into smaller ones, "
+                    "or ask whoever runs me to use: whichcat import --gallery {key}",
+                    size=error.limit // MEGABYTE,
+                    key=exchange.gallery,
+                )
             )
         except DownloadError:
-            await exchange.reply("I couldn't download that zip. Please send it again.")
+            await exchange.reply(_("I couldn't download that zip. Please send it again."))
         except WhichcatError as error:
             await exchange.reply(explain(error))
 
@@ -78,48 +84,67 @@ async def export(exchange: Exchange) -> None:
     parts = await app.exporter.plan(exchange.gallery, exchange.channel.platform.file_bytes)
     for number, part in enumerate(parts, 1):
         await app.exporter.write(part, file := io.BytesIO())
-        held = f"{count(part.photos, 'photo')} of {count(len(part.shares), 'cat')}"
-        if len(parts) == 1:
-            name, text = "whichcat.zip", f"Here is the gallery: {held}."
-        else:
+        name, heading = "whichcat.zip", _("Here is the gallery:")
+        if len(parts) > 1:
             name = f"whichcat-{number}-of-{len(parts)}.zip"
-            text = f"Part {number} of {len(parts)}: {held}."
-        await exchange.send_file(
-            f"{text} To restore it, here or in another chat, send it with /import",
-            Document(name, file.getvalue()),
+            heading = _("Part {number} of {parts}:", number=number, parts=len(parts))
+        held = ngettext(
+            "{count} photo {of_cats}.",
+            "{count} photos {of_cats}.",
+            part.photos,
+            of_cats=_of_cats(len(part.shares)),
         )
+        advice = _("To restore it, here or in another chat, send it with /import")
+        await exchange.send_file(sentences(heading, held, advice), Document(name, file.getvalue()))
+
+
+def _of_cats(cats: int) -> Text:
+    """A sentence can have only one plural, so this follows a number of photos."""
+    return ngettext("of {count} cat", "of {count} cats", cats)
 
 
 async def _import(exchange: Exchange, source: PhotoSource, change: Change) -> None:
     files = await asyncio.to_thread(files_of_upload, await source())
     plan = await plan_import(files, is_zip=True)
     if len(files) > FILES_WORTH_A_WARNING:
-        await exchange.reply("I'm working through the zip, and will tell you when it's done.")
+        await exchange.reply(_("I'm working through the zip, and will tell you when it's done."))
     tally = _Tally()
     async for batch, result in exchange.app.importer.run(plan, change):
         tally.count_in(batch, result)
 
-    new = f"{count(tally.added, 'photo')} of {count(len(tally.cats), 'cat')}"
     lines = [
-        f"Imported {new if tally.added else 'nothing new'} "
-        f"into this chat's gallery, {exchange.gallery}."
+        ngettext(
+            "Imported {count} photo {of_cats} into this chat's gallery, {key}.",
+            "Imported {count} photos {of_cats} into this chat's gallery, {key}.",
+            tally.added,
+            of_cats=_of_cats(len(tally.cats)),
+            key=exchange.gallery,
+        )
+        if tally.added
+        else _("Imported nothing new into this chat's gallery, {key}.", key=exchange.gallery)
     ]
     if tally.already_there:
-        lines.append(f"I already had {count(tally.already_there, 'photo')}.")
+        lines.append(
+            ngettext(
+                "I already had {count} photo.", "I already had {count} photos.", tally.already_there
+            )
+        )
     if plan.settings and not change.actor.is_admin:
-        lines.append("I left the settings as they were: only an admin can restore those.")
-    offers: list[Offer] = [("List the cats", ShowList(of="cats")), *undo_offer(change.id)]
-    await exchange.reply("\n".join(lines + _skipped(tally.skipped)), offers=offers)
+        lines.append(_("I left the settings as they were: only an admin can restore those."))
+    offers: list[Offer] = [(_("List the cats"), ShowList(of="cats")), *undo_offer(change.id)]
+    await exchange.reply(join("\n", lines + _skipped(tally.skipped)), offers=offers)
 
 
-def _skipped(reasons: dict[str, list[PurePosixPath]]) -> list[str]:
+def _skipped(reasons: dict[Text, list[PurePosixPath]]) -> list[Text]:
     if not reasons:
         return [NOW_SEND_A_PHOTO]
-    lines = ["", f"I skipped {count(sum(map(len, reasons.values())), 'file')}:"]
+    files = sum(map(len, reasons.values()))
+    lines = [BLANK, ngettext("I skipped {count} file:", "I skipped {count} files:", files)]
     for reason, paths in sorted(reasons.items(), key=lambda item: -len(item[1]))[:REASONS_SHOWN]:
         shown = ", ".join(printable(str(path)[-LONGEST_PATH:]) for path in paths[:FILES_SHOWN])
-        more = f" and {len(paths) - FILES_SHOWN:,} more" * (len(paths) > FILES_SHOWN)
-        lines.append(f"• {shown}{more}: {reason}")
+        if (more := len(paths) - FILES_SHOWN) > 0:
+            shown = _("{files} and {more} more", files=shown, more=f"{more:,}")
+        lines.append(layout("• {files}: {reason}", files=shown, reason=reason))
     if len(reasons) > REASONS_SHOWN:
-        lines.append("• The rest, for other reasons.")
-    return [*lines, "To add one of them anyway, send it with /register and the cat's name."]
+        lines.append(_("• The rest, for other reasons."))
+    return [*lines, _("To add one of them anyway, send it with /register and the cat's name.")]

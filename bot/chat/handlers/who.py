@@ -7,11 +7,11 @@ from dataclasses import dataclass, field, replace
 from bot.chat.actions import ShowFace
 from bot.chat.exchange import Exchange, Offer
 from bot.chat.handlers.cats import sheet_of
-from bot.chat.handlers.face_offers import offers_for
-from bot.chat.messages import Reply
+from bot.chat.handlers.face_offers import facts_of, line_for, offers_for
 from bot.chat.wording.errors import explain
-from bot.chat.wording.phrases import A_SPECIES, SEND_A_PHOTO, about_photos, count
-from bot.chat.wording.results import REFLECTION, describe
+from bot.chat.wording.phrases import SEND_A_PHOTO, about_photos
+from bot.chat.wording.results import REFLECTION
+from bot.chat.wording.text import BLANK, Text, _, join, layout, ngettext, sentences
 from core import drawing, limits
 from core.anchors import ANCHORS
 from core.errors import NoHeadError, PhotoError, ZipIsNoPhotoError
@@ -32,7 +32,7 @@ class _Findings:
     """Of all the photos of a message. Of several, only the heads stay in memory."""
 
     seen: list[Seen] = field(default_factory=list)
-    problems: dict[str, list[int]] = field(default_factory=lambda: defaultdict(list))
+    problems: dict[Text, list[int]] = field(default_factory=lambda: defaultdict(list))
     only_photo: Photo | None = None
     is_crowded: bool = False
     has_reflection: bool = False
@@ -51,8 +51,9 @@ async def who(exchange: Exchange) -> None:
     is_asked = exchange.message.is_for_bot
     problems = about_photos(found.problems, len(photos)) if is_asked else []
     if problems and not found.seen:
-        await exchange.reply("\n".join(problems))
-    opening = [f"I got {len(photos)} photos.", *problems] if len(photos) > 1 else []
+        await exchange.reply(join("\n", problems))
+    received = ngettext("I got {count} photo.", "I got {count} photos.", len(photos))
+    opening = [received, *problems] if len(photos) > 1 else []
     for start in range(0, len(found.seen), limits.HEADS_IN_PHOTO):
         faces = found.seen[start : start + limits.HEADS_IN_PHOTO]
         await _name_cats(
@@ -62,10 +63,10 @@ async def who(exchange: Exchange) -> None:
 
 async def show_face(exchange: Exchange, action: ShowFace) -> None:
     picture = await sheet_of(exchange, [action.head, *action.earlier])
-    await exchange.reply(action.text, picture, action.offers)
+    await exchange.reply(line_for(action), picture, offers_for(action))
 
 
-async def _look(exchange: Exchange, photo: PhotoSource, found: _Findings) -> str | None:
+async def _look(exchange: Exchange, photo: PhotoSource, found: _Findings) -> Text | None:
     """Gives the reason if the photo shows no cat."""
     app = exchange.app
     try:
@@ -86,21 +87,25 @@ async def _look(exchange: Exchange, photo: PhotoSource, found: _Findings) -> str
 
 
 async def _name_cats(
-    exchange: Exchange, found: _Findings, faces: dict[int, Seen], opening: list[str]
+    exchange: Exchange, found: _Findings, faces: dict[int, Seen], opening: list[Text]
 ) -> None:
     faces = _with_few_returning(faces)
     is_alone = len(found.seen) == 1
+    facts = {
+        number: facts_of(seen, is_gallery_empty=found.is_gallery_empty)
+        for number, seen in faces.items()
+    }
     lines = [
-        _line(seen) if is_alone else f"{number}. {_line(seen)}" for number, seen in faces.items()
+        line_for(face) if is_alone else layout("{n}. {line}", n=number, line=line_for(face))
+        for number, face in facts.items()
     ]
     advice = _advice(found, list(faces.values()))
-    text = "\n".join([*opening, *lines, *([""] if advice else []), *advice])
+    text = join("\n", [*opening, *lines, BLANK if advice else None, *advice])
     # In this order, the picture is drawn while the buttons' commit waits for the disk.
     buttons, picture = await asyncio.gather(
-        exchange.buttons(_offers(faces, is_alone, found.is_gallery_empty)),
-        _picture(exchange, found, faces),
+        exchange.buttons(_offers(facts, is_alone)), _picture(exchange, found, faces)
     )
-    await exchange.send(Reply(text, picture, buttons))
+    await exchange.send(text, picture, buttons)
 
 
 def _with_few_returning(faces: dict[int, Seen]) -> dict[int, Seen]:
@@ -115,13 +120,6 @@ def _with_few_returning(faces: dict[int, Seen]) -> dict[int, Seen]:
         number: seen if number in returning else replace(seen, earlier=())
         for number, seen in faces.items()
     }
-
-
-def _line(seen: Seen) -> str:
-    if not seen.earlier:
-        return describe(seen.face)
-    where = "photos" if len(seen.earlier) > 1 else "photo"
-    return f"{describe(seen.face)} I think I have seen it before, in the small {where}."
 
 
 async def _picture(exchange: Exchange, found: _Findings, faces: dict[int, Seen]) -> bytes:
@@ -140,55 +138,55 @@ async def _picture(exchange: Exchange, found: _Findings, faces: dict[int, Seen])
     return await app.worker.finish(drawing.sheet_of_stored, portraits, min(faces), earlier)
 
 
-def _offers(faces: dict[int, Seen], is_alone: bool, is_gallery_empty: bool) -> list[Offer]:
-    each = {
-        number: offers_for(seen, is_gallery_empty=is_gallery_empty)
-        for number, seen in faces.items()
-    }
-    if sum(map(len, each.values())) <= MOST_BUTTONS:
-        return [
-            (label if is_alone else f"{number}: {label}", action)
-            for number, offers in each.items()
-            for label, action in offers
-        ]
-    return [
-        (
-            f"Cat {number}",
-            ShowFace(head=seen.head, earlier=seen.earlier, text=_line(seen), offers=each[number]),
-        )
-        for number, seen in faces.items()
+def _offers(faces: dict[int, ShowFace], is_alone: bool) -> list[Offer]:
+    offers = [
+        (label if is_alone else layout("{n}: {label}", n=number, label=label), action)
+        for number, face in faces.items()
+        for label, action in offers_for(face)
     ]
+    if len(offers) <= MOST_BUTTONS:
+        return offers
+    return [(_("Cat {number}", number=number), face) for number, face in faces.items()]
 
 
-def _advice(found: _Findings, faces: list[Seen]) -> list[str]:
+def _advice(found: _Findings, faces: list[Seen]) -> list[Text]:
     lines = [REFLECTION] if found.has_reflection else []
     if found.is_crowded:
         lines.append(
-            f"I answer for {limits.HEADS_IN_PHOTO} heads at most. Crop the photo for the rest."
+            ngettext(
+                "I answer for {count} head at most. Crop the photo for the rest.",
+                "I answer for {count} heads at most. Crop the photo for the rest.",
+                limits.HEADS_IN_PHOTO,
+            )
         )
     decisions = [seen.face.decision for seen in faces]
     suggested = [decision.suggested[0] for decision in decisions if len(decision.suggested) == 1]
     if thin := next((cat for cat in suggested if cat.anchors < ANCHORS), None):
-        lines.append(
-            f"I know {thin.name} from only {count(thin.anchors, 'distinct photo')}. "
-            f"More photos help: /register {thin.name}"
+        known = ngettext(
+            "I know {name} from only {count} distinct photo.",
+            "I know {name} from only {count} distinct photos.",
+            thin.anchors,
+            name=thin.name,
         )
+        lines.append(sentences(known, _("More photos help: /register {name}", name=thin.name)))
     if found.is_gallery_empty:
         lines.append(
-            "No cats are registered here yet. "
-            "Name this one below, or send /register and a name with a few photos."
+            _(
+                "No cats are registered here yet. "
+                "Name this one below, or send /register and a name with a few photos."
+            )
         )
     elif any(decision.verdict is not Verdict.MATCH for decision in decisions):
-        lines.append("Tell me below, and I'll know it better next time.")
+        lines.append(_("Tell me below, and I'll know it better next time."))
     return lines
 
 
-def _why_no_cat(answer: Answer) -> str:
+def _why_no_cat(answer: Answer) -> Text:
     if not answer.faces:
         return explain(NoHeadError())
-    species = answer.faces[0].head.species
-    only_cats = "I never identify people" if species is Species.HUMAN else "I only name cats"
-    return (
-        f"I see {A_SPECIES[species]} but no cat, and {only_cats}. "
-        "Send the photo with /lookalike to find the pets that look most alike."
+    return sentences(
+        _("I see a person but no cat, and I never identify people.")
+        if answer.faces[0].head.species is Species.HUMAN
+        else _("I see a dog but no cat, and I only name cats."),
+        _("Send the photo with /lookalike to find the pets that look most alike."),
     )

@@ -1,36 +1,40 @@
 """Words for the changes in a gallery's history."""
 
-from bot.chat.wording.notices import INTERRUPTED
+from bot.chat.wording.text import Text, _, join
 from core.entities import Kind, PastChange
 
-DEEDS = {
-    Kind.ADD: "adding photos of {}",
-    Kind.MOVE: "moving a photo from {} to {}",
-    Kind.REMOVE: "removing a photo of {}",
-    Kind.DENY: "saying that a photo was not {}",
-    Kind.RENAME: "renaming {} to {}",
-    Kind.MERGE: "merging {} into {}",
-    Kind.FORGET: "forgetting {}",
-    Kind.ARCHIVE: "archiving {}",
-    Kind.RESTORE: "restoring {}",
-    Kind.IMPORT: "an import",
-    Kind.SETTINGS: "a change of settings",
-}
 
-
-def already_done(change: PastChange | None) -> str:
+def already_done(change: PastChange | None) -> Text:
     """For a message whose change was committed, and whose own answer may never have been sent."""
-    lines = [f"{INTERRUPTED} that is done{f': {as_made(change)}' if change else ''}."]
+    lines = [
+        _("I was interrupted, but that is done: {change}.", change=as_made(change))
+        if change
+        else _("I was interrupted, but that is done.")
+    ]
     if change and change.is_undone:
-        lines.append("It has been undone since.")
+        lines.append(_("It has been undone since."))
     elif change and change.kind is Kind.ADD and not change.is_reversal:
-        lines.append(f"To see which photos I kept: /cat {change.names[0]}")
-    return "\n".join([*lines, "To see or undo changes: /history"])
+        lines.append(_("To see which photos I kept: /cat {name}", name=change.names[0]))
+    return join("\n", [*lines, _("To see or undo changes: /history")])
 
 
-def as_made(change: PastChange) -> str:
-    return f"{'undoing ' * change.is_reversal}{deed(change)}"
+def as_made(change: PastChange) -> Text:
+    return _("undoing {change}", change=deed(change)) if change.is_reversal else deed(change)
 
 
-def deed(change: PastChange) -> str:
-    return DEEDS[change.kind].format(*change.names)
+def deed(change: PastChange) -> Text:
+    """Stands alone, after a colon."""
+    name, other, *_rest = *change.names, "", ""
+    return {
+        Kind.ADD: _("adding photos of {name}", name=name),
+        Kind.MOVE: _("moving a photo from {name} to {other}", name=name, other=other),
+        Kind.REMOVE: _("removing a photo of {name}", name=name),
+        Kind.DENY: _("saying that a photo was not {name}", name=name),
+        Kind.RENAME: _("renaming {name} to {other}", name=name, other=other),
+        Kind.MERGE: _("merging {name} into {other}", name=name, other=other),
+        Kind.FORGET: _("forgetting {name}", name=name),
+        Kind.ARCHIVE: _("archiving {name}", name=name),
+        Kind.RESTORE: _("restoring {name}", name=name),
+        Kind.IMPORT: _("an import"),
+        Kind.SETTINGS: _("a change of settings"),
+    }[change.kind]

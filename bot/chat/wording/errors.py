@@ -1,100 +1,135 @@
 """The one map from errors to words."""
 
 from bot.chat.wording.notices import APOLOGY
-from bot.chat.wording.phrases import A_SPECIES, NO_CATS_YET
+from bot.chat.wording.phrases import NO_CATS_YET
+from bot.chat.wording.text import Text, _, ngettext
 from core import errors, limits
+from core.errors import ZipFault
 from core.limits import MEGABYTE
+from models.heads import Species
 
 
-def explain(error: Exception) -> str:
+def explain(error: Exception) -> Text:
     """The cause, then the next step."""
     match error:
         case errors.UnreadableFileError(reason):
-            return f"I can't open that file: {reason}."
+            return _FILE_FAULTS.get(reason) or _("I can't open that file: {reason}.", reason=reason)
         case errors.FileTooLargeError(limit):
-            return f"That file is over the limit of {limit // MEGABYTE} MB. Send a smaller copy."
+            return _(
+                "That file is over the limit of {size} MB. Send a smaller copy.",
+                size=limit // MEGABYTE,
+            )
         case errors.TooManyPixelsError(limit):
-            return (
-                f"That photo is over the limit of {limit // 10**6} megapixels. Send a smaller copy."
+            return ngettext(
+                "That photo is over the limit of {count} megapixel. Send a smaller copy.",
+                "That photo is over the limit of {count} megapixels. Send a smaller copy.",
+                limit // 10**6,
             )
-        case errors.NotACatError(species):
-            return (
-                f"That looks like {A_SPECIES[species]}, not a cat. Send a photo of the cat's face."
-            )
+        case errors.NotACatError(Species.DOG):
+            return _("That looks like a dog, not a cat. Send a photo of the cat's face.")
+        case errors.NotACatError():
+            return _("That looks like a person, not a cat. Send a photo of the cat's face.")
         case errors.NotYourCatError(name):
-            return f"Only an admin, or whoever registered {name}, can do that. Please ask them."
+            return _(
+                "Only an admin, or whoever registered {name}, can do that. Please ask them.",
+                name=name,
+            )
         case errors.NameTakenError(name):
-            return (
-                f"Another cat here is called {name}, so nothing has changed. "
-                "Give that one a new name with /rename first, or /merge the two."
+            return _(
+                "Another cat here is called {name}, so nothing has changed. "
+                "Give that one a new name with /rename first, or /merge the two.",
+                name=name,
             )
         case errors.ArchivedError(name):
-            return (
-                f"{name} is archived. If this is another cat, choose another name. "
-                f"If it has come back: /restore {name}"
+            return _(
+                "{name} is archived. If this is another cat, choose another name. "
+                "If it has come back: /restore {name}",
+                name=name,
             )
         case _:
             return _FIXED_EXPLANATIONS.get(type(error), APOLOGY)
 
 
-_FIXED_EXPLANATIONS: dict[type[Exception], str] = {
-    errors.DatabaseUnavailableError: (
+_FILE_FAULTS: dict[str | ZipFault, Text] = {
+    ZipFault.PASSWORD: _("I can't open that file: the zip has a password."),
+    ZipFault.COMPRESSION: _("I can't open that file: the zip uses an unusual compression."),
+    ZipFault.DAMAGED: _("I can't open that file: the zip is damaged."),
+    ZipFault.MISSING: _("I can't open that file: it is missing from the export."),
+}
+_FIXED_EXPLANATIONS: dict[type[Exception], Text] = {
+    errors.DatabaseUnavailableError: _(
         "I can't reach my database just now, so I couldn't finish that. Please try again soon."
     ),
-    errors.DiskFullError: (
+    errors.DiskFullError: _(
         "My disk is full, so I couldn't finish that. Please ask whoever runs me to make room."
     ),
-    errors.NotAPhotoError: "That file is not a photo. Send a JPEG, PNG, WebP or HEIC picture.",
-    errors.DamagedPhotoError: "That photo is damaged or cut short. Try another copy.",
-    errors.DecoderFailedError: "I couldn't read that photo. Try a copy in another format.",
-    errors.SideTooLongError: (
-        f"That photo is over the limit of {limits.PHOTO_SIDE:,} pixels on one side. Crop it."
+    errors.NotAPhotoError: _("That file is not a photo. Send a JPEG, PNG, WebP or HEIC picture."),
+    errors.DamagedPhotoError: _("That photo is damaged or cut short. Try another copy."),
+    errors.DecoderFailedError: _("I couldn't read that photo. Try a copy in another format."),
+    errors.SideTooLongError: ngettext(
+        "That photo is over the limit of {count} pixel on one side. Crop it.",
+        "That photo is over the limit of {count} pixels on one side. Crop it.",
+        limits.PHOTO_SIDE,
     ),
-    errors.DownloadError: "I couldn't download that photo. Please send it again.",
-    errors.NoHeadError: "I can't find a face in that photo. Try a closer one, from the front.",
-    errors.NoNameError: "The cat needs a name. Put it after the command, like /register Mochi",
-    errors.NameTooLongError: (
-        f"That name is over the limit of {limits.NAME_CHARACTERS} characters. Try a shorter one."
+    errors.DownloadError: _("I couldn't download that photo. Please send it again."),
+    errors.NoHeadError: _("I can't find a face in that photo. Try a closer one, from the front."),
+    errors.NoNameError: _("The cat needs a name. Put it after the command, like /register Mochi"),
+    errors.NameTooLongError: ngettext(
+        "That name is over the limit of {count} character. Try a shorter one.",
+        "That name is over the limit of {count} characters. Try a shorter one.",
+        limits.NAME_CHARACTERS,
     ),
-    errors.GalleryFullError: (
-        f"This gallery is at its limit of {limits.CATS_IN_GALLERY:,} cats. Use a second one."
+    errors.GalleryFullError: ngettext(
+        "This gallery is at its limit of {count} cat. Use a second one.",
+        "This gallery is at its limit of {count} cats. Use a second one.",
+        limits.CATS_IN_GALLERY,
     ),
-    errors.CatFullError: (
-        f"This cat is at the limit of {limits.PHOTOS_OF_CAT} photos, which is plenty to know it by."
+    errors.CatFullError: ngettext(
+        "This cat is at the limit of {count} photo, which is plenty to know it by.",
+        "This cat is at the limit of {count} photos, which is plenty to know it by.",
+        limits.PHOTOS_OF_CAT,
     ),
-    errors.TooManyPhotosError: (
-        f"That is over the limit of {limits.PHOTOS_A_MINUTE} photos a minute. Wait, then resend."
+    errors.TooManyPhotosError: ngettext(
+        "That is over the limit of {count} photo a minute. Wait, then resend.",
+        "That is over the limit of {count} photos a minute. Wait, then resend.",
+        limits.PHOTOS_A_MINUTE,
     ),
-    errors.GoneError: "That button has expired. Please send the photo or the command again.",
-    errors.AdminsOnlyError: "Only an admin of this chat can do that. Please ask one.",
-    errors.NotYourChangeError: "Only an admin, or whoever made that change, can undo it.",
-    errors.NothingToUndoError: "There is nothing for you to undo. To see all changes: /history",
-    errors.AlreadyUndoneError: "That is already undone. To see other changes: /history",
-    errors.OvertakenError: "A later change has replaced that one. Undo it first, from /history",
-    errors.ZipIsNoPhotoError: "That file is a zip, not a photo. To add its cats, use /import",
-    errors.NotAZipError: "That file is not a zip, or it is damaged. Zip the folders and try again.",
-    errors.ZipTooFullError: (
-        f"That zip is over the limit of {limits.PHOTOS_IN_CHAT_ZIP:,} photos. Split it up."
+    errors.GoneError: _("That button has expired. Please send the photo or the command again."),
+    errors.AdminsOnlyError: _("Only an admin of this chat can do that. Please ask one."),
+    errors.NotYourChangeError: _("Only an admin, or whoever made that change, can undo it."),
+    errors.NothingToUndoError: _("There is nothing for you to undo. To see all changes: /history"),
+    errors.AlreadyUndoneError: _("That is already undone. To see other changes: /history"),
+    errors.OvertakenError: _("A later change has replaced that one. Undo it first, from /history"),
+    errors.ZipIsNoPhotoError: _("That file is a zip, not a photo. To add its cats, use /import"),
+    errors.NotAZipError: _(
+        "That file is not a zip, or it is damaged. Zip the folders and try again."
     ),
-    errors.ZipUnpacksTooLargeError: (
-        f"That zip unpacks to over {limits.ZIP_GROWTH} times its size, which is the limit. "
-        "Zip only the photos."
+    errors.ZipTooFullError: ngettext(
+        "That zip is over the limit of {count} photo. Split it up.",
+        "That zip is over the limit of {count} photos. Split it up.",
+        limits.PHOTOS_IN_CHAT_ZIP,
     ),
-    errors.ManifestTooLargeError: (
-        f"That export's manifest is over the limit of {limits.CHAT_MANIFEST_BYTES // MEGABYTE} MB "
-        "for a chat. Ask whoever runs me to use: whichcat import"
+    errors.ZipUnpacksTooLargeError: ngettext(
+        "That zip unpacks to over {count} time its size, which is the limit. Zip only the photos.",
+        "That zip unpacks to over {count} times its size, which is the limit. Zip only the photos.",
+        limits.ZIP_GROWTH,
     ),
-    errors.BrokenManifestError: (
+    errors.ManifestTooLargeError: _(
+        "That export's manifest is over the limit of {size} MB for a chat. "
+        "Ask whoever runs me to use: whichcat import",
+        size=limits.CHAT_MANIFEST_BYTES // MEGABYTE,
+    ),
+    errors.BrokenManifestError: _(
         "That export's manifest is damaged, or comes from a newer whichcat. Export it again."
     ),
-    errors.NothingToImportError: (
+    errors.NothingToImportError: _(
         "I found no photos with a cat's name. "
         "Put each cat's photos in a folder named after it, or name them like Luna_1.jpg"
     ),
-    errors.NamelessPhotoError: (
+    errors.NamelessPhotoError: _(
         "Nothing says which cat it is. Put it in the cat's folder, or name it like Luna_1.jpg"
     ),
-    errors.SameFolderNameError: (
+    errors.SameFolderNameError: _(
         "Another folder's name would make the same cat. Rename it, or merge the two."
     ),
     errors.NothingToExportError: NO_CATS_YET,

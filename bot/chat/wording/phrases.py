@@ -1,39 +1,45 @@
-"""Counts, lists, times and stock sentences."""
+"""Lists, times and stock sentences."""
 
 import time
 from collections.abc import Mapping
 
+from bot.chat.wording.text import Text, _, ngettext, sentences
 from core import limits
-from models.heads import Species
 
-SEND_A_PHOTO = "Send me a photo, and I'll say which cat it is."
-NOW_SEND_A_PHOTO = "Now send me any photo, and I'll say which cat it is."
-HOW_TO_REGISTER = "To teach me a cat, send /register and its name with a few photos."
-NO_CATS_YET = f"No cats are registered here yet. {HOW_TO_REGISTER}"
-A_SPECIES = {Species.CAT: "a cat", Species.DOG: "a dog", Species.HUMAN: "a person"}
-
-
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}" if number == 1 else f"{number:,} {noun}s"
+SEND_A_PHOTO = _("Send me a photo, and I'll say which cat it is.")
+NOW_SEND_A_PHOTO = _("Now send me any photo, and I'll say which cat it is.")
+HOW_TO_REGISTER = _("To teach me a cat, send /register and its name with a few photos.")
+NO_CATS_YET = sentences(_("No cats are registered here yet."), HOW_TO_REGISTER)
+JUST_NOW = _("just now")
 
 
 def either(names: list[str]) -> str:
-    return " or ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+    *others, last = names
+    return _("{others} or {last}", others=", ".join(others), last=last) if others else last
 
 
-def ago(moment: float) -> str:
-    seconds = time.time() - moment
-    for unit, length in (("day", limits.SECONDS_A_DAY), ("hour", 60 * 60), ("minute", 60)):
-        if seconds >= length:
-            return f"{count(int(seconds // length), unit)} ago"
-    return "just now"
+def ago(moment: float, just_now: Text = JUST_NOW) -> Text:
+    seconds = max(0, int(time.time() - moment))
+    if days := seconds // limits.SECONDS_A_DAY:
+        return ngettext("{count} day ago", "{count} days ago", days)
+    if hours := seconds // (60 * 60):
+        return ngettext("{count} hour ago", "{count} hours ago", hours)
+    if minutes := seconds // 60:
+        return ngettext("{count} minute ago", "{count} minutes ago", minutes)
+    return just_now
 
 
-def about_photos(problems: Mapping[str, list[int]], photos: int) -> list[str]:
+def about_photos(problems: Mapping[Text, list[int]], photos: int) -> list[Text]:
     """A line for each problem, with the numbers of its photos if the message had several."""
     if photos == 1:
         return list(problems)
     return [
-        f"Photo{'s' * (len(numbers) > 1)} {', '.join(map(str, numbers))}: {problem}"
+        ngettext(
+            "Photo {numbers}: {problem}",
+            "Photos {numbers}: {problem}",
+            len(numbers),
+            numbers=", ".join(map(str, numbers)),
+            problem=problem,
+        )
         for problem, numbers in problems.items()
     ]

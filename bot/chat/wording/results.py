@@ -1,7 +1,8 @@
 """Words for what naming, comparing and registering have found."""
 
 from bot.chat.wording.errors import explain
-from bot.chat.wording.phrases import NOW_SEND_A_PHOTO, count, either
+from bot.chat.wording.phrases import NOW_SEND_A_PHOTO, either
+from bot.chat.wording.text import Text, _, ngettext, sentences
 from core.anchors import ANCHORS
 from core.doubts import Doubt, LikeAnotherCat, RegisteredAs, SeveralCats, UnlikeItsCat
 from core.errors import WhichcatError
@@ -9,88 +10,108 @@ from core.flaws import Flaw
 from core.naming import Face
 from core.registration import AlreadyThere, Doubted, Outcome, Registration
 from core.verification import Likeness, Verification
-from core.vote import Caveat, Decision, Verdict
+from core.vote import Caveat, Verdict
 
-FLAWS = {
-    Flaw.TOO_SMALL: "The face is too small to see well. A closer photo helps.",
-    Flaw.BLURRED: "The face is blurred. A sharper photo helps.",
-    Flaw.TOO_DARK: "The photo is too dark to see well. More light helps.",
-    Flaw.COLOURLESS: (
+REASONS: dict[Flaw | Caveat | None, Text] = {
+    Flaw.TOO_SMALL: _("The face is too small to see well. A closer photo helps."),
+    Flaw.BLURRED: _("The face is blurred. A sharper photo helps."),
+    Flaw.TOO_DARK: _("The photo is too dark to see well. More light helps."),
+    Flaw.TURNED_AWAY: _("The face is turned away or hidden. A photo from the front helps."),
+    Flaw.COLOURLESS: _(
         "The photo has no colour, as at night, so cats look more alike. "
         "A photo in daylight helps, and so do night photos of each registered cat."
     ),
-    Flaw.TURNED_AWAY: "The face is turned away or hidden. A photo from the front helps.",
+    Caveat.ALIKE: _(
+        "Cats look much alike in photos like these, so I need a closer match. "
+        "Clear photos in good light help, also for registering."
+    ),
 }
-LOOK_ALIKE = (
-    "Cats look much alike in photos like these, so I need a closer match. "
-    "Clear photos in good light help, also for registering."
-)
-REFLECTION = "I left out a face that looks like a reflection."
+REFLECTION = _("I left out a face that looks like a reflection.")
 LIKENESS = {
-    Likeness.SAME: "That looks like the same cat.",
-    Likeness.DIFFERENT: "Those are different cats.",
-    Likeness.UNSURE: "I can't tell. Two clear photos of the face, from the front, may settle it.",
+    Likeness.SAME: _("That looks like the same cat."),
+    Likeness.DIFFERENT: _("Those are different cats."),
+    Likeness.UNSURE: _(
+        "I can't tell. Two clear photos of the face, from the front, may settle it."
+    ),
 }
 
 
-def describe(face: Face) -> str:
-    reason = face.reason
-    advice = FLAWS[reason] if isinstance(reason, Flaw) else reason is Caveat.ALIKE and LOOK_ALIKE
-    return f"{_verdict(face.decision)} {advice}" if advice else _verdict(face.decision)
+def describe(face: Face) -> Text:
+    names = [candidate.name for candidate in face.decision.suggested]
+    return describe_verdict(face.decision.verdict, names, face.reason)
 
 
-def describe_pair(found: Verification) -> str:
+def describe_pair(found: Verification) -> Text:
     if found.flaw is Flaw.COLOURLESS:
-        return "I can't tell. A photo has no colour, as at night. One in daylight may settle it."
-    return f"I can't tell. {FLAWS[found.flaw]}" if found.flaw else LIKENESS[found.verdict]
+        return _("I can't tell. A photo has no colour, as at night. One in daylight may settle it.")
+    if found.flaw:
+        return sentences(_("I can't tell."), REASONS[found.flaw])
+    return LIKENESS[found.verdict]
 
 
-def _verdict(decision: Decision) -> str:
-    names = [candidate.name for candidate in decision.suggested]
-    if decision.verdict is Verdict.MATCH:
-        return f"That is {names[0]}."
-    if decision.verdict is Verdict.UNKNOWN:
-        return "I don't know this cat."
-    if decision.caveat is Caveat.REPEATED:
-        return f"That looks like {names[0]} again: a reflection, or a look-alike?"
-    if len(names) == 1:
-        return f"Probably {names[0]}?"
-    return f"Could be {either(names)}. Which is it?"
+def describe_verdict(verdict: Verdict, names: list[str], reason: Flaw | Caveat | None) -> Text:
+    if verdict is Verdict.MATCH:
+        text = _("That is {name}.", name=names[0])
+    elif verdict is Verdict.UNKNOWN:
+        text = _("I don't know this cat.")
+    elif reason is Caveat.REPEATED:
+        text = _("That looks like {name} again: a reflection, or a look-alike?", name=names[0])
+    elif len(names) == 1:
+        text = _("Probably {name}?", name=names[0])
+    else:
+        text = _("Could be {names}. Which is it?", names=either(names))
+    return sentences(text, REASONS.get(reason))
 
 
-def summary(result: Registration) -> str:
+def summary(result: Registration) -> Text:
+    name = result.name
     if not result.added:
-        these = "that photo" if result.outcomes.count(AlreadyThere()) == 1 else "those photos"
-        return f"I already have {these} of {result.name}."
+        return ngettext(
+            "I already have that photo of {name}.",
+            "I already have those photos of {name}.",
+            result.outcomes.count(AlreadyThere()),
+            name=name,
+        )
     if result.added == result.photos:
-        return f"Registered {result.name} with {count(result.added, 'photo')}."
-    return (
-        f"Registered {count(result.added, 'more photo')} of {result.name}, {result.photos} in all."
+        return ngettext(
+            "Registered {name} with {count} photo.",
+            "Registered {name} with {count} photos.",
+            result.added,
+            name=name,
+        )
+    return ngettext(
+        "Registered {count} more photo of {name}, {total} in all.",
+        "Registered {count} more photos of {name}, {total} in all.",
+        result.added,
+        name=name,
+        total=result.photos,
     )
 
 
-def what_next(result: Registration) -> str:
+def what_next(result: Registration) -> Text:
     if result.photos < ANCHORS:
-        return f"More photos help, {ANCHORS} at least: /register {result.name}"
+        return _(
+            "More photos help, {least} at least: /register {name}", least=ANCHORS, name=result.name
+        )
     return NOW_SEND_A_PHOTO
 
 
-def why_skipped(outcome: Outcome, name: str) -> str | None:
+def why_skipped(outcome: Outcome, name: str) -> Text | None:
     """None for a photo that the cat has now."""
     if isinstance(outcome, WhichcatError):
         return explain(outcome)
     return explain_doubt(outcome.doubt, name) if isinstance(outcome, Doubted) else None
 
 
-def explain_doubt(doubt: Doubt, name: str) -> str:
+def explain_doubt(doubt: Doubt, name: str) -> Text:
     match doubt:
         case SeveralCats():
-            return f"I see several cats, and I don't know which is {name}."
+            return _("I see several cats, and I don't know which is {name}.", name=name)
         case RegisteredAs(other):
-            return f"That photo is already registered as {other}."
+            return _("That photo is already registered as {other}.", other=other)
         case LikeAnotherCat(other):
-            return f"That looks like {other}, who is already registered."
+            return _("That looks like {other}, who is already registered.", other=other)
         case UnlikeItsCat():
-            return f"That doesn't look like the other photos of {name}."
+            return _("That doesn't look like the other photos of {name}.", name=name)
         case Flaw():
-            return FLAWS[doubt]
+            return REASONS[doubt]

@@ -4,9 +4,8 @@ from dataclasses import asdict
 from functools import partial
 from pathlib import Path
 
-from bot.chat.wording.phrases import count
 from bot.chat.wording.results import why_skipped
-from bot.cli.report import Report
+from bot.cli.report import Report, count
 from bot.cli.saving import replacing
 from core.app import App
 from core.entities import Totals

@@ -4,9 +4,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from bot import shapes
-from bot.chat.wording.phrases import count
 from bot.chat.wording.results import summary, why_skipped
-from bot.cli.report import Report, about, no_cats_in
+from bot.cli.report import Report, about, count, no_cats_in
 from core.app import App
 from core.errors import PhotoError, SetupError
 from core.files import photos_in, source_of

@@ -23,9 +23,8 @@ async def lookalike(
         text = about(photo, NO_FACE)
         if found:
             pets = [match.pet for match in found.lookalikes]
-            text = "\n  ".join(
-                [about(photo, ""), *(describe(pets) or ["No pets to compare with."])]
-            )
+            lines = list(map(str, describe(pets))) or ["No pets to compare with."]
+            text = "\n  ".join([about(photo, ""), *lines])
             lacks_pets |= not pets
         report.result({"photo": photo, **shapes.lookalikes(found)}, text)
     if lacks_pets:

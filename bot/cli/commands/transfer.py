@@ -5,9 +5,8 @@ from contextlib import nullcontext
 from pathlib import Path
 
 from bot.chat.wording.errors import explain
-from bot.chat.wording.phrases import count
 from bot.cli.commands.galleries import report_registration
-from bot.cli.report import Report
+from bot.cli.report import Report, count
 from bot.cli.saving import replacing
 from core.app import App
 from core.entities import Change, Kind

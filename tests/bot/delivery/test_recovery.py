@@ -13,7 +13,7 @@ import pytest
 from discord.utils import time_snowflake
 
 from bot.chat.messages import Message
-from bot.chat.wording.notices import ALREADY_ERASED, DELAYED, INTERRUPTED, WITHDRAWN
+from bot.chat.wording.notices import ALREADY_ERASED, DELAYED, WITHDRAWN
 from bot.discord.route import Route
 from core.entities import Kind
 from core.errors import DatabaseUnavailableError, DiskFullError
@@ -47,7 +47,7 @@ async def test_each_change_is_made_once_and_the_late_reply_says_so(telegram, app
     async def once(deed, *message, **press):
         before = await rows_in(app, "changes")
         reply = await cut_off_before_the_reply(telegram, *message, **press)
-        assert reply.text.startswith(f"{INTERRUPTED} that is done: {deed}.")
+        assert reply.text.startswith(f"I was interrupted, but that is done: {deed}.")
         assert await rows_in(app, "changes") == before + 1
 
     await once("adding photos of Tom", "/register Tom", [chelsea(), chelsea(1)])

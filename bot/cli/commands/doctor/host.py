@@ -7,7 +7,7 @@ from pathlib import Path
 
 from PIL import Image
 
-from bot.chat.wording.phrases import count
+from bot.cli.report import count
 from bot.cli.running import open_vision
 from bot.settings import Settings
 from core.databases import SqliteFile, inspect_database
