@@ -8,11 +8,12 @@ from dataclasses import dataclass
 from core import limits
 from core.catalogues import Catalogues
 from core.conversations import Conversations
+from core.copies import Copies
 from core.corrections import Corrections
 from core.embeddings import Embeddings
 from core.galleries import Galleries
 from core.history import History
-from core.lookalikes import Lookalikes, set_up_lookalikes
+from core.lookalikes.finder import Lookalikes
 from core.naming import Naming
 from core.progress import Track, unwatched
 from core.registration import Registry
@@ -21,11 +22,16 @@ from core.storage import erasing
 from core.storage.backend import Backend
 from core.storage.database import Database, open_database
 from core.storage.pictures import Space
+from core.strangers import Strangers
 from core.transfer.backup import Backups
 from core.transfer.exporting import Exporter
 from core.transfer.importing import Importer
 from core.vision import Vision
 from core.worker import Worker
+from models.heads import Species
+from models.lookalike import LookalikeModel
+from models.portraits import from_jpeg
+from models.runtime import Floats
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,26 +67,36 @@ async def open_app(
     # The worker sets up the allocator, before the database starts its threads.
     with closing(Worker()) as worker:
         async with open_database(backend) as database:
-            space = Space("naming", vision.model.embedder_id)
-            embeddings = Embeddings(space, vision.embed_stored, database, worker, track)
-            naming = Naming(vision, embeddings)
-            registry = Registry(vision, naming, embeddings)
-            lookalikes, catalogues = set_up_lookalikes(vision, naming, embeddings)
-            importer = Importer(registry, embeddings)
-            yield App(
-                database,
-                worker,
-                vision,
-                naming,
-                registry,
-                lookalikes,
-                catalogues,
-                Corrections(vision, naming, embeddings),
-                Sightings(vision, embeddings),
-                Galleries(database),
-                History(database),
-                Conversations(database),
-                importer,
-                Exporter(database),
-                Backups(database, importer, track),
-            )
+            yield _assemble(database, worker, vision, track)
+
+
+def _assemble(database: Database, worker: Worker, vision: Vision, track: Track) -> App:
+    model = LookalikeModel.beside(vision.model.path)
+
+    def look_of(jpeg: bytes) -> Floats:
+        return model.vector(from_jpeg(jpeg), Species.CAT)
+
+    space = Space("naming", vision.model.embedder_id)
+    embeddings = Embeddings(database, worker, space, vision.embed_stored, track)
+    looks = Embeddings(database, worker, Space("lookalike", model.id), look_of, track)
+    basics = database, worker, vision, embeddings
+    naming, copies = Naming(*basics), Copies(*basics)
+    registry = Registry(*basics, naming, copies)
+    importer = Importer(database, worker, embeddings, registry, track)
+    return App(
+        database,
+        worker,
+        vision,
+        naming,
+        registry,
+        Lookalikes(database, worker, vision, looks, naming, model),
+        Catalogues(database, worker, vision, looks),
+        Corrections(*basics, naming),
+        Sightings(database, embeddings, copies, Strangers(*basics)),
+        Galleries(database),
+        History(database),
+        Conversations(database),
+        importer,
+        Exporter(database),
+        Backups(database, importer, track),
+    )

@@ -5,13 +5,17 @@ vectors then differ as much as those of two shots of a burst, so the pixels have
 """
 
 from collections.abc import Collection, Mapping
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
 from core.embeddings import Embeddings
 from core.storage import sightings
+from core.storage.database import Database
 from core.storage.pictures import load_jpegs
+from core.vision import Vision
+from core.worker import Worker
 from models.manifest import Rules
 from models.portraits import from_jpeg
 from models.resampling import interpolated
@@ -25,26 +29,27 @@ MOST_DENIED = 200
 SIDES, STEPS_AT_A_SIDE = (24, 48), 5
 
 
-async def denied_heads(embeddings: Embeddings, gallery: str) -> dict[int, Floats]:
-    """What a person has said of such a head holds for its copies, and the other way round."""
-    async with embeddings.database.reading() as connection:
-        found = await sightings.denied_heads(connection, gallery, embeddings.space, MOST_DENIED)
-    return await embeddings.completed(found)
+@dataclass(frozen=True, slots=True)
+class Copies:
+    _database: Database
+    _worker: Worker
+    _vision: Vision
+    _embeddings: Embeddings
 
+    async def denied_heads(self, gallery: str) -> dict[int, Floats]:
+        """What a person has said of such a head holds for its copies, and the other way round."""
+        space = self._embeddings.space
+        async with self._database.reading() as connection:
+            found = await sightings.denied_heads(connection, gallery, space, MOST_DENIED)
+        return await self._embeddings.completed(found)
 
-async def as_stored(
-    embeddings: Embeddings,
-    portrait: bytes,
-    vector: Floats,
-    stored: Mapping[int, Floats],
-    rules: Rules,
-) -> bytes:
-    """A copy of one of the `stored` heads takes that one's portrait, by which it is known."""
-    if not (near := suspects(vector, stored, rules)):
-        return portrait
-    async with embeddings.database.reading() as connection:
-        jpegs = await load_jpegs(connection, near)
-    return await embeddings.worker.finish(original_of, portrait, jpegs.values())
+    async def as_stored(self, jpeg: bytes, vector: Floats, stored: Mapping[int, Floats]) -> bytes:
+        """A copy of one of the `stored` heads takes that one's portrait, by which it is known."""
+        if not (near := suspects(vector, stored, self._vision.rules)):
+            return jpeg
+        async with self._database.reading() as connection:
+            jpegs = await load_jpegs(connection, near)
+        return await self._worker.finish(original_of, jpeg, jpegs.values())
 
 
 def suspects(vector: Floats, stored: Mapping[int, Floats], rules: Rules) -> list[int]:

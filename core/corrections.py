@@ -13,10 +13,12 @@ from core.names import clean_name
 from core.naming import Naming
 from core.permissions import Actor
 from core.storage import galleries
+from core.storage.database import Database
 from core.storage.edit import Edit, editing
 from core.storage.galleries import StoredHead
 from core.storage.pictures import load_vectors
 from core.vision import Vision
+from core.worker import Worker
 from models.runtime import Floats
 
 
@@ -44,12 +46,13 @@ class Claimed:
     change: int | None
 
 
+@dataclass(frozen=True, slots=True)
 class Corrections:
-    def __init__(self, vision: Vision, naming: Naming, embeddings: Embeddings) -> None:
-        self._naming = naming
-        self._embeddings = embeddings
-        self._vision = vision
-        self._database = embeddings.database
+    _database: Database
+    _worker: Worker
+    _vision: Vision
+    _embeddings: Embeddings
+    _naming: Naming
 
     async def claim(self, gallery: str, actor: Actor, claim: Claim) -> Claimed:
         # After a change of model, this brings up to date the vectors that `_make_room` compares.
@@ -95,7 +98,7 @@ class Corrections:
             cats = {cat.name: cat for cat in await galleries.list_cats(connection, gallery)}
         if not (found := await self._embeddings.of([head_id])):
             raise GoneError
-        _, distances = await self._embeddings.worker.run(
+        _, distances = await self._worker.run(
             lambda: roster.measure(self._vision.metric.place(found[head_id][None]))
         )
         names = [roster.names[row] for row in np.argsort(distances[0], kind="stable")]

@@ -14,23 +14,23 @@ PICTURES_A_COMMIT = 8
 
 @dataclass(frozen=True, slots=True)
 class Embeddings:
+    _database: Database
+    _worker: Worker
     space: Space
     embed: Callable[[bytes], Floats]
-    database: Database
-    worker: Worker
-    track: Track
+    _track: Track
 
     async def compute(self, picture_ids: Sequence[int]) -> None:
         """Commits as it goes, so an interrupted change of model goes on where it stopped."""
-        for start in self.track(
+        for start in self._track(
             range(0, len(picture_ids), PICTURES_A_COMMIT), "Embedding stored photos"
         ):
-            async with self.database.reading() as connection:
+            async with self._database.reading() as connection:
                 jpegs = await load_jpegs(connection, picture_ids[start : start + PICTURES_A_COMMIT])
             found = {
-                picture: await self.worker.run(self.embed, jpeg) for picture, jpeg in jpegs.items()
+                picture: await self._worker.run(self.embed, jpeg) for picture, jpeg in jpegs.items()
             }
-            async with self.database.writing() as connection:
+            async with self._database.writing() as connection:
                 await add_vectors(connection, self.space, found)
 
     async def of(self, picture_ids: Sequence[int]) -> dict[int, Floats]:
@@ -46,5 +46,5 @@ class Embeddings:
         return embedded if len(embedded) == len(found) else await self.of(list(found))
 
     async def _load(self, picture_ids: Sequence[int]) -> dict[int, Floats]:
-        async with self.database.reading() as connection:
+        async with self._database.reading() as connection:
             return await load_vectors(connection, self.space, picture_ids)

@@ -12,6 +12,7 @@ import numpy as np
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from core.embeddings import Embeddings
+from core.storage.database import Database
 from core.storage.galleries import (
     IS_PRESENT,
     HeadVector,
@@ -20,6 +21,7 @@ from core.storage.galleries import (
     head_vectors,
     version_of,
 )
+from core.worker import Worker
 from models.runtime import Floats
 
 MOST_CACHED_VECTORS = 30_000
@@ -81,10 +83,13 @@ class GalleryCache(Generic[Summary, Index]):
 
     def __init__(
         self,
+        database: Database,
+        worker: Worker,
         embeddings: Embeddings,
         summarise: Callable[[list[CatVectors]], list[Summary]],
         index: Callable[[dict[str, Summary]], Index],
     ) -> None:
+        self._database, self._worker = database, worker
         self._embeddings = embeddings
         self._summarise = summarise
         self._index = index
@@ -93,7 +98,7 @@ class GalleryCache(Generic[Summary, Index]):
         self._turns: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
     async def get(self, key: str) -> Index:
-        async with self._embeddings.database.reading() as connection:
+        async with self._database.reading() as connection:
             gallery_id, revision = await version_of(connection, key)
         cached = self._entries.get(gallery_id)
         if cached and cached.revision == revision and cached.index is not None:
@@ -108,7 +113,7 @@ class GalleryCache(Generic[Summary, Index]):
             return entry.index
 
     async def _step(self, key: str, entry: _Entry[Summary, Index] | None) -> _Entry[Summary, Index]:
-        async with self._embeddings.database.reading() as connection:
+        async with self._database.reading() as connection:
             gallery_id, revision = await version_of(connection, key)
             if entry is None or entry.gallery_id != gallery_id:
                 entry = self._take(gallery_id)
@@ -119,7 +124,7 @@ class GalleryCache(Generic[Summary, Index]):
         if missing := [head.head_id for head in heads if head.vector is None]:
             await self._embeddings.compute(missing)
         elif entry.index is None:
-            await self._embeddings.worker.run(self._work_on, entry, cats, heads)
+            await self._worker.run(self._work_on, entry, cats, heads)
         return entry
 
     def _work_on(

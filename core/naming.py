@@ -12,9 +12,11 @@ from core.flaws import Flaw, flaw_of
 from core.gallery_cache import MOST_CACHED_VECTORS, GalleryCache
 from core.photos import Photo
 from core.reflections import without_reflections
+from core.storage.database import Database
 from core.storage.galleries import heads_without_vector, large_galleries
 from core.vision import Vision
 from core.vote import Caveat, Decision, Roster
+from core.worker import Worker
 from models.heads import Head, Species
 from models.metric import Points
 from models.runtime import Floats
@@ -64,10 +66,15 @@ class Answer:
 
 
 class Naming:
-    def __init__(self, vision: Vision, embeddings: Embeddings) -> None:
+    def __init__(
+        self, database: Database, worker: Worker, vision: Vision, embeddings: Embeddings
+    ) -> None:
+        self._database, self._worker = database, worker
         self._vision = vision
         self._embeddings = embeddings
         self.rosters = GalleryCache(
+            database,
+            worker,
             embeddings,
             lambda cats: anchors_of_each(
                 [cat.vectors for cat in cats], vision.metric, vision.rules
@@ -77,17 +84,17 @@ class Naming:
 
     async def who(self, gallery: str, file: bytes) -> Answer:
         roster = await self.rosters.get(gallery)
-        return await self._embeddings.worker.run(answer, self._vision, roster, file)
+        return await self._worker.run(answer, self._vision, roster, file)
 
     async def embed_all(self) -> None:
         """After a change of model. Otherwise each gallery waits for this when it is next used."""
-        async with self._embeddings.database.reading() as connection:
+        async with self._database.reading() as connection:
             missing = await heads_without_vector(connection, self._embeddings.space)
         await self._embeddings.compute(missing)
 
     async def preload(self) -> None:
         """Spares the first photo in a large gallery the wait, as far as the cache has room."""
-        async with self._embeddings.database.reading() as connection:
+        async with self._database.reading() as connection:
             large = await large_galleries(connection, CATS_WORTH_PRELOADING)
         for gallery, cats_so_far in zip(large, accumulate(large.values()), strict=True):
             if ANCHORS * cats_so_far < MOST_CACHED_VECTORS:

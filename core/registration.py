@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from core import copies, limits
+from core import limits
+from core.copies import Copies
 from core.corrections import cat_to_add_to
 from core.doubts import Doubt, Judge, Judgement, NewHead, RegisteredAs, SeveralCats
 from core.embeddings import Embeddings
@@ -26,11 +27,13 @@ from core.permissions import HOST, Actor
 from core.photos import to_jpeg
 from core.reflections import without_reflections
 from core.storage import galleries
+from core.storage.database import Database
 from core.storage.edit import Edit, editing
 from core.storage.galleries import StoredHead
 from core.storage.settings import settings_of
 from core.vision import Vision
 from core.vote import Roster
+from core.worker import Worker
 from models.runtime import Floats
 
 
@@ -93,12 +96,14 @@ def new_heads(vision: Vision, file: bytes, roster: Roster) -> list[NewHead]:
     return [heads[row] for row in kept]
 
 
+@dataclass(frozen=True, slots=True)
 class Registry:
-    def __init__(self, vision: Vision, naming: Naming, embeddings: Embeddings) -> None:
-        self._vision = vision
-        self._naming = naming
-        self._embeddings = embeddings
-        self._database = embeddings.database
+    _database: Database
+    _worker: Worker
+    _vision: Vision
+    _embeddings: Embeddings
+    _naming: Naming
+    _copies: Copies
 
     async def register(
         self,
@@ -141,12 +146,10 @@ class Registry:
             stored = await galleries.vectors_of_cat(
                 connection, request.gallery, request.name, self._embeddings.space
             )
-        originals = stored | await copies.denied_heads(self._embeddings, request.gallery)
+        originals = stored | await self._copies.denied_heads(request.gallery)
         found = [await self._heads_or_error(photo, originals, roster) for photo in photos]
         with_heads = [heads for heads in found if isinstance(heads, list)]
-        judgements = iter(
-            await self._embeddings.worker.run(self._judge, request, with_heads, stored, roster)
-        )
+        judgements = iter(await self._worker.run(self._judge, request, with_heads, stored, roster))
         async with editing(self._database, change) as edit:
             outcomes = [
                 await self._store(edit, request, heads, next(judgements))
@@ -161,17 +164,13 @@ class Registry:
         self, photo: PhotoSource, stored: Mapping[int, Floats], roster: Roster
     ) -> list[NewHead] | WhichcatError:
         try:
-            heads = await self._embeddings.worker.run(
-                new_heads, self._vision, await photo(), roster
-            )
+            heads = await self._worker.run(new_heads, self._vision, await photo(), roster)
         except (PhotoError, NoHeadError, NotACatError) as error:
             return error.alone()
         return [await self._as_stored(head, stored) for head in heads]
 
     async def _as_stored(self, head: NewHead, stored: Mapping[int, Floats]) -> NewHead:
-        original = await copies.as_stored(
-            self._embeddings, head.portrait, head.vector, stored, self._vision.rules
-        )
+        original = await self._copies.as_stored(head.portrait, head.vector, stored)
         return replace(head, portrait=original)
 
     def _judge(

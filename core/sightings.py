@@ -5,17 +5,17 @@ from dataclasses import dataclass, replace
 
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from core import copies
 from core.anchors import ANCHORS
+from core.copies import Copies
 from core.embeddings import Embeddings
 from core.entities import Cat, LastSeen
 from core.naming import Answer, CatHead, Face
 from core.photos import to_jpeg
 from core.storage import galleries, sightings
+from core.storage.database import Database
 from core.storage.galleries import StoredHead
 from core.storage.sightings import Sighting
 from core.strangers import Strangers
-from core.vision import Vision
 from core.vote import Candidate, Decision, Roster, Verdict
 
 
@@ -36,12 +36,12 @@ class Seen:
     """Kept heads that seem to be the same unknown cat."""
 
 
+@dataclass(frozen=True, slots=True)
 class Sightings:
-    def __init__(self, vision: Vision, embeddings: Embeddings) -> None:
-        self._vision = vision
-        self._strangers = Strangers(vision, embeddings)
-        self._embeddings = embeddings
-        self._database = embeddings.database
+    _database: Database
+    _embeddings: Embeddings
+    _copies: Copies
+    _strangers: Strangers
 
     async def record(self, gallery: str, answer: Answer, sender: str) -> list[Seen]:
         """Keeps the cats' heads outside the gallery, and counts each match as a sighting."""
@@ -49,16 +49,10 @@ class Sightings:
         if not cats:
             return []
         has_names = any(face.decision.suggested for face, _ in cats)
-        denied = await copies.denied_heads(self._embeddings, gallery) if has_names else {}
+        denied = await self._copies.denied_heads(gallery) if has_names else {}
         # Pillow's encoder keeps the interpreter's lock, so a thread would not free the event loop.
         jpegs = [
-            await copies.as_stored(
-                self._embeddings,
-                to_jpeg(answer.portraits[face.head]),
-                cat.vector,
-                denied,
-                self._vision.rules,
-            )
+            await self._copies.as_stored(to_jpeg(answer.portraits[face.head]), cat.vector, denied)
             for face, cat in cats
         ]
         now, space, found = time.time(), self._embeddings.space, []

@@ -1,13 +1,17 @@
 """Recognises an unknown cat in the heads that a chat has asked about and never named."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from core.anchors import distinct_rows
 from core.caution import Cohort, pair_distances, with_caution
 from core.embeddings import Embeddings
 from core.storage import sightings
+from core.storage.database import Database
 from core.vision import Vision
 from core.vote import Roster, tightening_for
+from core.worker import Worker
 from models.metric import Points
 from models.runtime import Floats
 
@@ -17,10 +21,12 @@ HEADS_IN_COHORT = 12
 MOST_EARLIER_HEADS = 4
 
 
+@dataclass(frozen=True, slots=True)
 class Strangers:
-    def __init__(self, vision: Vision, embeddings: Embeddings) -> None:
-        self._vision = vision
-        self._embeddings = embeddings
+    _database: Database
+    _worker: Worker
+    _vision: Vision
+    _embeddings: Embeddings
 
     async def earlier_heads(
         self, gallery: str, roster: Roster, head: Points, seen_at: float
@@ -39,12 +45,12 @@ class Strangers:
         near = {ids[row]: vectors[row] for row in np.sort(closest) if least[row] <= threshold}
         if not near:
             return ()
-        return await self._embeddings.worker.finish(
+        return await self._worker.finish(
             self._passing, roster, head, near, vectors[np.sort(rest)[:HEADS_IN_COHORT]], threshold
         )
 
     async def _unnamed(self, gallery: str, besides_date: float) -> dict[int, Floats]:
-        async with self._embeddings.database.reading() as connection:
+        async with self._database.reading() as connection:
             found = await sightings.unnamed_heads(
                 connection, gallery, self._embeddings.space, besides_date, HEADS_COMPARED
             )

@@ -8,10 +8,12 @@ from core.catalogues.starter import Starter
 from core.embeddings import Embeddings
 from core.errors import DownloadError, NoHeadError, PhotoError, SetupError
 from core.photos import to_jpeg
-from core.progress import Track
+from core.progress import Track, unwatched
 from core.storage import catalogues
 from core.storage.catalogues import Catalogue, Draft, NewPet, PhotoId
+from core.storage.database import Database
 from core.vision import Vision
+from core.worker import Worker
 from models.heads import Species
 
 MOST_FAILED_DOWNLOADS_IN_A_ROW = 10
@@ -34,10 +36,12 @@ class Tally:
 
 
 class Catalogues:
-    def __init__(self, vision: Vision, embeddings: Embeddings) -> None:
+    def __init__(
+        self, database: Database, worker: Worker, vision: Vision, embeddings: Embeddings
+    ) -> None:
+        self._database, self._worker = database, worker
         self._vision = vision
         self._embeddings = embeddings
-        self._database = embeddings.database
         self.starter = Starter(self.update)
 
     async def all(self) -> list[Catalogue]:
@@ -52,9 +56,8 @@ class Catalogues:
         async with self._database.writing() as connection:
             await catalogues.delete_catalogue(connection, name)
 
-    async def update(self, source: Source, track: Track | None = None) -> Tally:
+    async def update(self, source: Source, track: Track = unwatched) -> Tally:
         """New pets are stored unseen as they come, so a stopped run goes on where it stopped."""
-        track = track or self._embeddings.track
         tally = Tally()
         async with self._database.writing() as connection:
             draft = await catalogues.begin_draft(connection, source.origin)
@@ -103,7 +106,7 @@ class Catalogues:
         return kept
 
     async def _store(self, draft: Draft, photo: PhotoId, listing: Listing) -> None:
-        pet = await self._embeddings.worker.run(self._pet, listing, await listing.photo())
+        pet = await self._worker.run(self._pet, listing, await listing.photo())
         async with self._database.writing() as connection:
             await catalogues.add_to_draft(connection, draft, photo, pet, self._embeddings.space)
 

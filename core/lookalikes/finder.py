@@ -1,12 +1,11 @@
 """From a photo to each face's look-alikes. Nothing about the photo is stored."""
 
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import chain
 
 from PIL import Image
 
-from core.catalogues import Catalogues
 from core.embeddings import Embeddings
 from core.entities import Pet
 from core.errors import GoneError, NoHeadError
@@ -15,10 +14,12 @@ from core.lookalikes.cards import Entry
 from core.lookalikes.index import Hit
 from core.lookalikes.shelves import PETS, CatalogueShelf, GalleryShelf, Query, Shelf
 from core.naming import Naming
+from core.storage.database import Database
 from core.storage.galleries import get_head
-from core.storage.pictures import Space, load_jpegs
+from core.storage.pictures import load_jpegs
 from core.vision import Vision
 from core.vote import Roster
+from core.worker import Worker
 from models.heads import Species
 from models.lookalike import LookalikeModel
 from models.portraits import from_jpeg
@@ -42,14 +43,22 @@ class Resemblance:
 
 class Lookalikes:
     def __init__(
-        self, vision: Vision, naming: Naming, model: LookalikeModel, embeddings: Embeddings
+        self,
+        database: Database,
+        worker: Worker,
+        vision: Vision,
+        embeddings: Embeddings,
+        naming: Naming,
+        model: LookalikeModel,
     ) -> None:
         self._vision = vision
         self._naming = naming
         self._model = model
-        self._database, self._worker = embeddings.database, embeddings.worker
-        self._galleries = GalleryCache(embeddings, lambda cats: cats, GalleryShelf)
-        self._catalogues = CatalogueShelf(embeddings)
+        self._database, self._worker = database, worker
+        self._galleries = GalleryCache(
+            database, worker, embeddings, lambda cats: cats, GalleryShelf
+        )
+        self._catalogues = CatalogueShelf(database, embeddings)
 
     def load(self) -> None:
         """Spares a server's first photo the wait."""
@@ -134,15 +143,3 @@ class Lookalikes:
         vector = self._vision.embed_portrait(portrait)
         (decision,) = roster.decide_each(self._vision.metric.place(vector[None]))
         return {candidate.name for candidate in decision.suggested}
-
-
-def set_up_lookalikes(
-    vision: Vision, naming: Naming, for_naming: Embeddings
-) -> tuple[Lookalikes, Catalogues]:
-    model = LookalikeModel.beside(vision.model.path)
-    embeddings = replace(
-        for_naming,
-        space=Space("lookalike", model.id),
-        embed=lambda stored: model.vector(from_jpeg(stored), Species.CAT),
-    )
-    return Lookalikes(vision, naming, model, embeddings), Catalogues(vision, embeddings)

@@ -13,6 +13,7 @@ from core.entities import Details, Pet
 from core.gallery_cache import CatVectors
 from core.lookalikes.index import Hit, PetIndex
 from core.storage import catalogues
+from core.storage.database import Database
 from core.storage.pictures import as_vector
 from models.heads import Species
 from models.runtime import Floats
@@ -65,7 +66,8 @@ class GalleryShelf:
 class CatalogueShelf:
     """Every catalogue's pets. Only their vectors are held in memory."""
 
-    def __init__(self, embeddings: Embeddings) -> None:
+    def __init__(self, database: Database, embeddings: Embeddings) -> None:
+        self._database = database
         self._embeddings = embeddings
         self._versions: list[tuple[int, int]] = []
         self._indexes: dict[Species, PetIndex] = {}
@@ -91,7 +93,7 @@ class CatalogueShelf:
     async def _load(self) -> list[int]:
         """Gives the pictures that must be embedded first."""
         space = self._embeddings.space
-        async with self._embeddings.database.reading() as connection:
+        async with self._database.reading() as connection:
             versions = await catalogues.versions(connection)
             if versions == self._versions:
                 return []

@@ -7,6 +7,7 @@ import asyncio
 import zipfile
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -31,11 +32,11 @@ def is_backup(path: Path) -> bool:
         return False
 
 
+@dataclass(frozen=True, slots=True)
 class Backups:
-    def __init__(self, database: Database, importer: Importer, track: Track) -> None:
-        self._database = database
-        self._importer = importer
-        self._track = track
+    _database: Database
+    _importer: Importer
+    _track: Track
 
     async def totals(self) -> Totals:
         return await totals_of(self._database)

@@ -22,12 +22,15 @@ from core.errors import (
 from core.files import PhotoSource
 from core.names import name_key
 from core.permissions import GallerySettings
+from core.progress import Track
 from core.registration import Registration, Registry
+from core.storage.database import Database
 from core.storage.edit import editing
 from core.transfer.layout import photos_by_cat, root_of_zip
 from core.transfer.manifest import MANIFEST, SavedCat, read_manifest
 from core.transfer.restoring import restore_cat
 from core.transfer.sources import Files
+from core.worker import Worker
 
 
 @dataclass(frozen=True, slots=True)
@@ -88,10 +91,13 @@ def _batches_of_photos(
     ] + [Batch("", [path], [], problem=NamelessPhotoError()) for path in nameless]
 
 
+@dataclass(frozen=True, slots=True)
 class Importer:
-    def __init__(self, registry: Registry, embeddings: Embeddings) -> None:
-        self._registry = registry
-        self._embeddings = embeddings
+    _database: Database
+    _worker: Worker
+    _embeddings: Embeddings
+    _registry: Registry
+    _track: Track
 
     async def run(
         self, plan: Plan, change: Change, *, force: bool = False
@@ -99,9 +105,9 @@ class Importer:
         """Commits cat by cat, so that a repeat goes on where an interrupted import stopped."""
         # Anyone can write a manifest, so its settings count only from an admin.
         if plan.settings and change.actor.is_admin:
-            async with editing(self._embeddings.database, change) as edit:
+            async with editing(self._database, change) as edit:
                 await edit.set_settings(plan.settings)
-        for batch in self._embeddings.track(plan.batches, "Importing cats"):
+        for batch in self._track(plan.batches, "Importing cats"):
             result: Registration | WhichcatError
             try:
                 result = batch.problem or await self._add(batch, change, force)
@@ -111,6 +117,8 @@ class Importer:
 
     async def _add(self, batch: Batch, change: Change, force: bool) -> Registration:
         if batch.saved:
-            return await restore_cat(self._embeddings, change, batch.saved, batch.sources)
-        photos = self._embeddings.track(batch.sources, "Registering")
+            return await restore_cat(
+                self._database, self._worker, self._embeddings, change, batch.saved, batch.sources
+            )
+        photos = self._track(batch.sources, "Registering")
         return await self._registry.register_within(change, batch.name, photos, force=force)

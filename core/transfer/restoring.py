@@ -14,9 +14,11 @@ from core.names import clean_name
 from core.photos import JPEG_START, decode, to_jpeg
 from core.registration import Added, AlreadyThere, Doubted, Outcome, Registration
 from core.storage import galleries
+from core.storage.database import Database
 from core.storage.edit import Edit, editing
 from core.storage.pictures import Space
 from core.transfer.manifest import SavedCat, SavedPhoto
+from core.worker import Worker
 from models.portraits import LARGEST_SIDE, from_jpeg
 from models.runtime import Floats
 
@@ -27,11 +29,18 @@ LARGEST_PORTRAIT_BYTES = 5 * LARGEST_SIDE**2
 
 
 async def restore_cat(
-    embeddings: Embeddings, change: Change, saved: SavedCat, sources: Sequence[PhotoSource]
+    database: Database,
+    worker: Worker,
+    embeddings: Embeddings,
+    change: Change,
+    saved: SavedCat,
+    sources: Sequence[PhotoSource],
 ) -> Registration:
     name = clean_name(saved.name)
-    portraits = [await _load(embeddings, source) for source in sources[: limits.PHOTOS_OF_CAT]]
-    async with editing(embeddings.database, change) as edit:
+    portraits = [
+        await _load(worker, embeddings, source) for source in sources[: limits.PHOTOS_OF_CAT]
+    ]
+    async with editing(database, change) as edit:
         cat = await galleries.find_cat(edit.connection, edit.gallery, name)
         if cat is None:
             cat = await edit.add_cat(name, saved.registered_by)
@@ -49,12 +58,14 @@ async def restore_cat(
     return Registration(cat.name, cat.photos + outcomes.count(Added()), outcomes)
 
 
-async def _load(embeddings: Embeddings, source: PhotoSource) -> Portrait | PhotoError:
+async def _load(
+    worker: Worker, embeddings: Embeddings, source: PhotoSource
+) -> Portrait | PhotoError:
     try:
-        jpeg = await embeddings.worker.run(_as_portrait, await source())
+        jpeg = await worker.run(_as_portrait, await source())
     except PhotoError as error:
         return error.alone()
-    return jpeg, await embeddings.worker.run(embeddings.embed, jpeg)
+    return jpeg, await worker.run(embeddings.embed, jpeg)
 
 
 def _as_portrait(file: bytes) -> bytes:

@@ -41,8 +41,8 @@ async def test_changes_while_a_gallery_loads_are_not_missed(app, vision, monkeyp
         return [cat.head_ids for cat in cats]
 
     space = Space("naming", vision.model.embedder_id)
-    embeddings = Embeddings(space, vision.embed_stored, app.database, app.worker, unwatched)
-    cache = gallery_cache.GalleryCache(embeddings, summarise, dict)
+    embeddings = Embeddings(app.database, app.worker, space, vision.embed_stored, unwatched)
+    cache = gallery_cache.GalleryCache(app.database, app.worker, embeddings, summarise, dict)
     assert (
         await asyncio.gather(cache.get("home"), cache.get("home"))
         == [{"Tom": [1, 3], "Kit": [2]}] * 2

@@ -64,7 +64,7 @@ async def remove(app: App, report: Report, typed: str) -> None:
 
 
 async def _update(app: App, report: Report, source: Source) -> None:
-    tally, origin = await app.catalogues.update(source), source.origin
+    tally, origin = await app.catalogues.update(source, report.track), source.origin
     for warning in tally.warnings:
         report.remark(warning)
     for where, error in tally.unreadable.items():
