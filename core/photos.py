@@ -1,7 +1,6 @@
 """From a file's bytes to upright sRGB pixels, and back to JPEG."""
 
 import io
-import warnings
 from dataclasses import dataclass
 from functools import partial
 
@@ -19,14 +18,14 @@ from core.decoding.faults import as_photo_errors
 from core.decoding.heif import plan_avif, plan_heic
 from core.decoding.jpeg import plan_jpeg
 from core.decoding.reading import PILLOW_BYTES_A_PIXEL, Reading, with_pillow
-from core.decoding.streaming import can_stream, plan_streaming
+from core.decoding.streaming import can_stream, gif_pixels, plan_streaming
 from core.errors import FileTooLargeError, SideTooLongError, TooManyPixelsError
 from models.heads import Box
 
 # AVIF comes before HEIF, whose reader would accept some AVIF files and then fail on them.
 FORMATS = ("JPEG", "PNG", "GIF", "BMP", "WEBP", "AVIF", "HEIF", "TIFF")
 USUAL_SIDE = 960
-JPEG_START = b"\xff\xd8\xff"
+JPEG_START, GIF_START = b"\xff\xd8", b"GIF8"
 MEGAPIXEL = 10**6
 # Full-size copies that Pillow holds at once, where it is more than one.
 COPIES = {"WEBP": 4, "TIFF": 2}
@@ -41,10 +40,8 @@ TURNS: dict[object, Image.Transpose] = {
 }
 
 pillow_heif.register_heif_opener(thumbnails=False, depth_images=False, aux_images=False)
-# Opening a GIF can fill a canvas already, which only Pillow's own limit prevents. Pillow warns at
-# this number, and refuses at twice it.
-Image.MAX_IMAGE_PIXELS = limits.OTHER_PIXELS // 2
-warnings.simplefilter("ignore", Image.DecompressionBombWarning)
+# Pillow's own limit would refuse the large JPEGs that are allowed here.
+Image.MAX_IMAGE_PIXELS = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,7 +64,9 @@ def decode(file: bytes, least_side: int = USUAL_SIDE) -> Photo:
     if len(file) > limits.PHOTO_BYTES:
         raise FileTooLargeError(limits.PHOTO_BYTES)
     with as_photo_errors():
-        image = _open(file)
+        if file.startswith(GIF_START) and gif_pixels(file) > limits.OTHER_PIXELS:
+            raise TooManyPixelsError(limits.OTHER_PIXELS)
+        image = open_image(io.BytesIO(file), formats=FORMATS)
         width, height = image.size
         reading = _plan(image, file, least_side)
         _admit(width, height, reading)
@@ -81,16 +80,6 @@ def decode(file: bytes, least_side: int = USUAL_SIDE) -> Photo:
     # A TIFF's header already gives the upright size.
     is_turned = orientation in range(5, 9) and image.format != "TIFF"
     return Photo(pixels, (height, width) if is_turned else (width, height))
-
-
-def _open(file: bytes) -> Image.Image:
-    # A JPEG has a higher limit than Pillow's, since it is read at a reduced size.
-    if file.startswith(JPEG_START):
-        return JpegImageFile(io.BytesIO(file))
-    try:
-        return open_image(io.BytesIO(file), formats=FORMATS)
-    except Image.DecompressionBombError as error:
-        raise TooManyPixelsError(limits.OTHER_PIXELS) from error
 
 
 def _plan(image: Image.Image, file: bytes, least_side: int) -> Reading:

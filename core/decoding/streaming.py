@@ -34,6 +34,18 @@ def plan_streaming(image: Image.Image, file: bytes, least_side: int) -> Reading:
     return Reading(partial(_read, str(image.format), file, factor), peak)
 
 
+def gif_pixels(file: bytes) -> int:
+    """Pillow would fill a canvas of this size as it opens the file."""
+    import pyvips
+
+    pyvips.cache_set_max(0)
+    try:
+        header = pyvips.Image.gifload_buffer(file)
+    except pyvips.Error as error:
+        raise DamagedPhotoError from error
+    return int(header.width * header.height)
+
+
 def _strip_bytes(image: TiffImagePlugin.TiffImageFile) -> int:
     tags = image.tag_v2
     rows = tags.get(TiffImagePlugin.TILELENGTH) or tags.get(TiffImagePlugin.ROWSPERSTRIP)

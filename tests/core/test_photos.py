@@ -107,7 +107,7 @@ def test_no_metadata_reaches_a_saved_picture(kind, least_side):
 def test_the_image_that_a_decoder_opened_is_left_as_it_was(kind, monkeypatch):
     file = encoded(chelsea_image(), kind)
     used, untouched = opened(file), opened(file)
-    monkeypatch.setattr(photos, "_open", lambda _: used)
+    monkeypatch.setattr(photos, "open_image", lambda *_, **__: used)
     pixels = decode(file).pixels
     boxed(pixels, [(Box(9, 9, 99, 99), Verdict.MATCH)])
     assert used.tobytes() == untouched.tobytes()
