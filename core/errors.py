@@ -18,48 +18,39 @@ class SetupError(WhichcatError):
     """A fault in the host's settings or files. Its text is for the host, never for a chat."""
 
 
-class NewerDatabaseError(SetupError):
-    pass
+class NewerDatabaseError(SetupError): ...
 
 
 class StorageError(WhichcatError):
     """The database failed, whatever was asked of it. The text is for the host, never for a chat."""
 
 
-class DatabaseUnavailableError(StorageError):
-    pass
+class DatabaseUnavailableError(StorageError): ...
 
 
-class DiskFullError(StorageError):
-    pass
+class DiskFullError(StorageError): ...
 
 
 class PhotoError(WhichcatError):
     """One file is unusable; the others that came with it go on."""
 
 
-class NotAPhotoError(PhotoError):
-    pass
+class NotAPhotoError(PhotoError): ...
 
 
-class DamagedPhotoError(PhotoError):
-    pass
+class DamagedPhotoError(PhotoError): ...
 
 
-class DecoderFailedError(PhotoError):
-    pass
+class DecoderFailedError(PhotoError): ...
 
 
-class SideTooLongError(PhotoError):
-    pass
+class SideTooLongError(PhotoError): ...
 
 
-class ZipIsNoPhotoError(PhotoError):
-    pass
+class ZipIsNoPhotoError(PhotoError): ...
 
 
-class DownloadError(PhotoError):
-    pass
+class DownloadError(PhotoError): ...
 
 
 ZipFault = Enum("ZipFault", "PASSWORD COMPRESSION DAMAGED MISSING")
@@ -81,8 +72,7 @@ class TooManyPixelsError(PhotoError):
     limit: int
 
 
-class NoHeadError(WhichcatError):
-    pass
+class NoHeadError(WhichcatError): ...
 
 
 @dataclass
@@ -90,32 +80,26 @@ class NotACatError(WhichcatError):
     species: Species
 
 
-class NoNameError(WhichcatError):
-    pass
+class NoNameError(WhichcatError): ...
 
 
-class NameTooLongError(WhichcatError):
-    pass
+class NameTooLongError(WhichcatError): ...
 
 
-class GalleryFullError(WhichcatError):
-    pass
+class GalleryFullError(WhichcatError): ...
 
 
-class CatFullError(WhichcatError):
-    pass
+class CatFullError(WhichcatError): ...
 
 
-class TooManyPhotosError(WhichcatError):
-    pass
+class TooManyPhotosError(WhichcatError): ...
 
 
 class GoneError(WhichcatError):
     """What a button refers to has expired or been deleted."""
 
 
-class AdminsOnlyError(WhichcatError):
-    pass
+class AdminsOnlyError(WhichcatError): ...
 
 
 @dataclass
@@ -123,8 +107,7 @@ class NotYourCatError(WhichcatError):
     name: str
 
 
-class NotYourChangeError(WhichcatError):
-    pass
+class NotYourChangeError(WhichcatError): ...
 
 
 @dataclass
@@ -145,49 +128,38 @@ class ClaimedError(WhichcatError):
     name: str
 
 
-class NothingToUndoError(WhichcatError):
-    pass
+class NothingToUndoError(WhichcatError): ...
 
 
-class AlreadyUndoneError(WhichcatError):
-    pass
+class AlreadyUndoneError(WhichcatError): ...
 
 
 class OvertakenError(WhichcatError):
     """Later changes have altered everything that a change did."""
 
 
-class NotAZipError(WhichcatError):
-    pass
+class NotAZipError(WhichcatError): ...
 
 
-class ZipTooFullError(WhichcatError):
-    pass
+class ZipTooFullError(WhichcatError): ...
 
 
-class ZipUnpacksTooLargeError(WhichcatError):
-    pass
+class ZipUnpacksTooLargeError(WhichcatError): ...
 
 
-class ManifestTooLargeError(WhichcatError):
-    pass
+class ManifestTooLargeError(WhichcatError): ...
 
 
-class BrokenManifestError(WhichcatError):
-    pass
+class BrokenManifestError(WhichcatError): ...
 
 
-class NothingToImportError(WhichcatError):
-    pass
+class NothingToImportError(WhichcatError): ...
 
 
-class NamelessPhotoError(WhichcatError):
-    pass
+class NamelessPhotoError(WhichcatError): ...
 
 
-class SameFolderNameError(WhichcatError):
-    pass
+class SameFolderNameError(WhichcatError): ...
 
 
-class NothingToExportError(WhichcatError):
-    pass
+class NothingToExportError(WhichcatError): ...

@@ -10,8 +10,8 @@ from core.permissions import Actor, GallerySettings
 from core.storage import erasing, galleries
 from core.storage.database import Database
 from core.storage.edit import Edit, editing
+from core.storage.galleries import settings_of
 from core.storage.pictures import load_jpegs
-from core.storage.settings import settings_of
 
 
 class Galleries:

@@ -29,8 +29,7 @@ from core.reflections import without_reflections
 from core.storage import galleries
 from core.storage.database import Database
 from core.storage.edit import Edit, editing
-from core.storage.galleries import StoredHead
-from core.storage.settings import settings_of
+from core.storage.galleries import StoredHead, settings_of
 from core.vision import Vision
 from core.vote import Roster
 from core.worker import Worker

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from benchmarks.scaling.measuring import apart, memory_samples, quietly
 from benchmarks.scaling.seeding import PHOTOS_OF_CAT, app_at, photo, seed
-from bot.cli.commands import backups, catalogues, transfer
+from bot.cli.commands import catalogues, transfer
 from bot.cli.report import Report
 from core.app import App
 from core.entities import Change, Kind
@@ -40,7 +40,7 @@ async def make_gallery(app: App, _folder: Path, size: int) -> None:
 async def make_zips(app: App, folder: Path, size: int) -> None:
     await make_gallery(app, folder, size)
     await transfer.export(app, Report(True), "local", folder / "one.zip")
-    await backups.save(app, Report(True), folder / "all.zip")
+    await transfer.back_up(app, Report(True), folder / "all.zip")
     await app.galleries.erase_gallery("local", HOST)
 
 
@@ -84,12 +84,12 @@ JOBS = {
     "export --all": Job(
         200,
         make_gallery,
-        lambda app, report, at: backups.save(app, report, at / "all.zip"),
+        lambda app, report, at: transfer.back_up(app, report, at / "all.zip"),
     ),
     "import --all": Job(
         200,
         make_zips,
-        lambda app, report, at: backups.restore(app, report, at / "all.zip"),
+        lambda app, report, at: transfer.restore(app, report, at / "all.zip"),
     ),
     "undo an import": Job(100, make_import_to_undo, undo),
 }

@@ -82,9 +82,8 @@ async def _help(exchange: Exchange) -> None:
     opening = SEND_A_PHOTO
     if exchange.message.is_group:
         opening = await greeting.how_photos_arrive(exchange)
-    await exchange.reply(
-        join("\n", [opening, BLANK, *(command.help for command in COMMANDS.values())])
-    )
+    lines = [command.help for command in COMMANDS.values()]
+    await exchange.reply(join("\n", [opening, BLANK, *lines]))
 
 
 NAME = Word("name", _("NAME"), _("The cat's name"), completes="cats")

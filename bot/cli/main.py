@@ -84,10 +84,10 @@ def import_cats(
 ) -> None:
     """Register a cat for each folder or name like Luna_1.jpg, or restore an export."""
     from bot.cli import running
-    from bot.cli.commands import backups, transfer
+    from bot.cli.commands import transfer
 
     if means_all(everything, gallery):
-        running.run(backups.restore, as_json, source)
+        running.run(transfer.restore, as_json, source)
     else:
         running.run(transfer.import_cats, as_json, gallery, source, force)
 
@@ -101,10 +101,10 @@ def export(
 ) -> None:
     """Save a gallery, or everything, as a zip that import restores."""
     from bot.cli import running
-    from bot.cli.commands import backups, transfer
+    from bot.cli.commands import transfer
 
     if means_all(everything, gallery):
-        running.run(backups.save, as_json, target)
+        running.run(transfer.back_up, as_json, target)
     else:
         running.run(transfer.export, as_json, gallery, target)
 

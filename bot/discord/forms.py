@@ -6,7 +6,7 @@ import discord
 
 from bot.chat.commands import Files, TypedCommand
 from bot.chat.messages import CONFIRMATIONS, Form
-from bot.chat.wording.text import _, ngettext
+from bot.chat.wording.text import _
 
 Submit = Callable[
     [discord.Interaction, TypedCommand, Sequence[discord.Attachment], int | None], Awaitable[None]
@@ -31,7 +31,7 @@ class UploadForm(discord.ui.Modal):
         self._upload = discord.ui.FileUpload["UploadForm"](
             custom_id="files", min_values=files.least, max_values=files.most
         )
-        label = _("Zips") if files.name == "zip" else ngettext("Photo", "Photos", files.most)
+        label = _("Zips") if files.name == "zip" else _("Photos") if files.most > 1 else _("Photo")
         self.add_item(
             discord.ui.Label(text=label, description=files.description, component=self._upload)
         )

@@ -31,8 +31,8 @@ from core.storage.galleries import (
     find_cat,
     get_cat,
     mark_changed,
+    settings_of,
 )
-from core.storage.settings import settings_of
 from core.storage.sightings import IS_COUNTED, add_missing
 from core.storage.tables import cats, galleries, heads, sightings
 

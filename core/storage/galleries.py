@@ -12,6 +12,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 from core.entities import Cat
 from core.errors import GoneError
 from core.names import name_key
+from core.permissions import Editors, GallerySettings
 from core.storage.pictures import Space, add_picture, as_vector
 from core.storage.tables import cats, galleries, heads, vectors
 from models.runtime import Floats
@@ -261,3 +262,8 @@ async def _heads(
 
 def _digest(jpeg: bytes) -> str:
     return hashlib.sha256(jpeg).hexdigest()
+
+
+async def settings_of(connection: AsyncConnection, key: str) -> GallerySettings:
+    row = (await connection.execute(select(galleries).where(galleries.c.key == key))).first()
+    return GallerySettings(row.answers_unasked, Editors(row.editors)) if row else GallerySettings()

@@ -5,23 +5,30 @@ So the migrations bring an old backup up to date, and a backup needs no format o
 
 import asyncio
 import zipfile
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from core.entities import Totals
-from core.errors import NewerDatabaseError, SetupError
+from core.entities import Change, Kind, Totals
+from core.errors import NewerDatabaseError, NothingToExportError, SetupError, WhichcatError
+from core.permissions import HOST
 from core.progress import Track
+from core.registration import Registration
+from core.storage import catalogues, chats
 from core.storage.copying import copy_if_empty, totals_of
 from core.storage.database import Database, open_database
+from core.storage.edit import editing
+from core.storage.galleries import settings_of
 from core.storage.sqlite import SqliteFile
-from core.transfer.importing import Importer
-from core.transfer.merging import OnMerged, merge_catalogues, merge_galleries
-from core.transfer.sources import ZIP_FAULTS, check_growth
+from core.transfer.exporting import Exporter
+from core.transfer.importing import Importer, plan_import
+from core.transfer.sources import ZIP_FAULTS, check_growth, files_of_zip
 
 DATABASE = "whichcat-backup.sqlite3"
+OnMerged = Callable[[str, str, Registration | WhichcatError], None]
+"""Takes a gallery, a cat's name and what became of that cat."""
 
 
 def is_backup(path: Path) -> bool:
@@ -60,8 +67,8 @@ class Backups:
         """False if the database was in use, so that the backup had to be merged into it."""
         async with _open_backup(source) as backup:
             if not (is_whole := await copy_if_empty(backup, self._database, self._track)):
-                await merge_galleries(backup, self._database, self._importer, on_merged)
-                await merge_catalogues(backup, self._database)
+                await _merge_galleries(backup, self._database, self._importer, on_merged)
+                await _merge_catalogues(backup, self._database)
         return is_whole
 
 
@@ -92,3 +99,37 @@ def _unpack(path: Path, folder: str) -> Path:
             f"{path} can't be unpacked in {Path(folder).parent}: {error.strerror}. "
             "TMPDIR chooses another folder."
         ) from error
+
+
+async def _merge_galleries(
+    backup: Database, database: Database, importer: Importer, on_merged: OnMerged
+) -> None:
+    """Rows can't keep their ids here, so each is exported and imported, which one undo reverses."""
+    async with backup.reading() as connection:
+        saved = await chats.all_chats(connection)
+    for chat in saved:
+        async with database.writing() as connection:
+            key = await chats.take_in(connection, chat)
+        async with backup.reading() as connection:
+            settings = await settings_of(connection, chat.key)
+        async with editing(database, change := Change(key, HOST, Kind.IMPORT)) as edit:
+            await edit.set_settings(settings)
+        try:
+            (part,) = await Exporter(backup).plan(chat.key)
+        except NothingToExportError:
+            continue
+        with TemporaryDirectory(prefix="whichcat-") as folder:
+            with (export := Path(folder, "gallery.zip")).open("wb") as file:
+                await Exporter(backup).write(part, file)
+            with files_of_zip(export) as files:
+                plan = await plan_import(files, is_zip=True)
+                async for batch, result in importer.run(plan, change):
+                    on_merged(key, batch.name, result)
+
+
+async def _merge_catalogues(backup: Database, database: Database) -> None:
+    """A catalogue that the database has already stays as it is."""
+    async with backup.reading() as reading:
+        for catalogue in await catalogues.list_catalogues(reading):
+            async with database.writing() as writing:
+                await catalogues.copy_if_missing(reading, writing, catalogue.origin.name)

@@ -13,8 +13,8 @@ from core.files import is_clutter
 from core.names import name_key
 from core.permissions import GallerySettings
 from core.storage.database import Database
+from core.storage.galleries import settings_of
 from core.storage.pictures import load_jpegs
-from core.storage.settings import settings_of
 from core.storage.snapshot import CatRecord, PhotoRecord, cat_records
 from core.transfer.manifest import MANIFEST, SavedCat, SavedPhoto, manifest_file
 

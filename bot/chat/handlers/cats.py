@@ -5,76 +5,48 @@ from bot.chat.exchange import Exchange, Offer, undo_offer
 from bot.chat.handlers.finding import named_cat
 from bot.chat.handlers.pages import page_of
 from bot.chat.wording.phrases import HOW_TO_REGISTER, NO_CATS_YET
-from bot.chat.wording.text import Text, _, join, ngettext, sentences, verbatim
+from bot.chat.wording.text import Text, _, join, layout, ngettext, sentences, verbatim
 from core import drawing
+from core.entities import Cat
 from core.errors import GoneError
 
 CATS_A_PAGE = 12
 PHOTOS_A_PAGE = 12
 
 
-async def cats(exchange: Exchange) -> None:
-    await page_of_cats(exchange, ShowList(of="cats"))
-
-
-async def page_of_cats(exchange: Exchange, action: ShowList) -> None:
+async def cats(exchange: Exchange, action: ShowList | None = None) -> None:
     galleries = exchange.app.galleries
     everyone = await galleries.all_cats(exchange.gallery)
     present = [cat for cat in everyone if not cat.is_archived]
-    archive: list[Offer] = []
-    if present != everyone:
-        archive.append((_("Archived cats"), ShowList(of="archived")))
+    archive = [(_("Archived cats"), ShowList(of="archived"))] if present != everyone else []
     if not present:
-        text = (
-            sentences(_("Every cat here is archived."), HOW_TO_REGISTER)
-            if everyone
-            else NO_CATS_YET
-        )
-        await exchange.reply(text, offers=archive)
+        text = sentences(_("Every cat here is archived."), HOW_TO_REGISTER)
+        await exchange.reply(text if everyone else NO_CATS_YET, offers=archive)
         return
-    page = page_of(present, CATS_A_PAGE, action)
+    page = page_of(present, CATS_A_PAGE, action or ShowList(of="cats"))
     covers = [head for cat in page.items for head in (await galleries.heads(cat))[:1]]
-    lines = [
-        ngettext(
-            "I know {count} cat here{page}:",
-            "I know {count} cats here{page}:",
-            len(present),
-            page=page.position,
-        )
-    ]
-    lines += [
-        ngettext(
-            "{number}. {name}: {count} photo",
-            "{number}. {name}: {count} photos",
-            cat.photos,
-            number=number,
-            name=cat.name,
-        )
-        for number, cat in page.numbered
-    ]
-    offers: list[Offer] = [(verbatim(cat.name), ShowCat(cat=cat.id)) for cat in page.items]
-    await exchange.reply(
-        join("\n", lines),
-        await sheet_of(exchange, covers, page.first_number),
-        offers + page.turns + archive,
+    heading = ngettext(
+        "I know {count} cat here{page}:",
+        "I know {count} cats here{page}:",
+        len(present),
+        page=page.position,
     )
+    lines = [layout("{n}. {cat}", n=number, cat=_counted(cat)) for number, cat in page.numbered]
+    offers = [(verbatim(cat.name), ShowCat(cat=cat.id)) for cat in page.items]
+    sheet = await sheet_of(exchange, covers, page.first_number)
+    await exchange.reply(join("\n", [heading, *lines]), sheet, [*offers, *page.turns, *archive])
 
 
-async def page_of_archived(exchange: Exchange, action: ShowList) -> None:
-    archived = [c for c in await exchange.app.galleries.all_cats(exchange.gallery) if c.is_archived]
-    if not archived:
+async def archived(exchange: Exchange, action: ShowList) -> None:
+    gone = [c for c in await exchange.app.galleries.all_cats(exchange.gallery) if c.is_archived]
+    if not gone:
         await exchange.reply(_("No cats are archived here. When one leaves, send /archive NAME"))
         return
-    page = page_of(archived, CATS_A_PAGE, action)
-    lines = [
-        ngettext(
-            "{count} archived cat{page}:",
-            "{count} archived cats{page}:",
-            len(archived),
-            page=page.position,
-        )
-    ]
-    lines += [verbatim(f"• {cat.name}") for cat in page.items]
+    page = page_of(gone, CATS_A_PAGE, action)
+    heading = ngettext(
+        "{count} archived cat{page}:", "{count} archived cats{page}:", len(gone), page=page.position
+    )
+    lines = [heading, *(verbatim(f"• {cat.name}") for cat in page.items)]
     offers: list[Offer] = [
         (_("Restore {name}", name=cat.name), RunCommand(command="restore", argument=cat.name))
         for cat in page.items
@@ -90,30 +62,13 @@ async def one_cat(exchange: Exchange) -> None:
 async def show_cat(exchange: Exchange, action: ShowCat) -> None:
     cat = await exchange.app.galleries.cat(exchange.gallery, action.cat)
     page = page_of(await exchange.app.galleries.heads(cat), PHOTOS_A_PAGE, action)
-    heading = ngettext(
-        "{name}: {count} photo{page}.",
-        "{name}: {count} photos{page}.",
-        cat.photos,
-        name=cat.name,
-        page=page.position,
-    )
+    heading = layout("{cat}{page}.", cat=_counted(cat), page=page.position)
     if cat.is_archived:
-        heading = ngettext(
-            "{name}: {count} photo, archived{page}.",
-            "{name}: {count} photos, archived{page}.",
-            cat.photos,
-            name=cat.name,
-            page=page.position,
-        )
-    offers: list[Offer] = [
-        (_("Photo {number}", number=number), ShowPhoto(cat=cat.id, head=head))
-        for number, head in page.numbered
-    ]
-    await exchange.reply(
-        join("\n", [heading, _("Pick a photo to remove it or move it to another cat.")]),
-        await sheet_of(exchange, list(page.items), page.first_number),
-        offers + page.turns,
-    )
+        heading = _("{cat}, archived{page}.", cat=_counted(cat), page=page.position)
+    text = join("\n", [heading, _("Pick a photo to remove it or move it to another cat.")])
+    offers = [(_("Photo {n}", n=n), ShowPhoto(cat=cat.id, head=head)) for n, head in page.numbered]
+    sheet = await sheet_of(exchange, list(page.items), page.first_number)
+    await exchange.reply(text, sheet, [*offers, *page.turns])
 
 
 async def show_photo(exchange: Exchange, action: ShowPhoto) -> None:
@@ -132,11 +87,9 @@ async def show_photo(exchange: Exchange, action: ShowPhoto) -> None:
 
 
 async def remove_photo(exchange: Exchange, action: RemovePhoto) -> None:
-    galleries = exchange.app.galleries
+    galleries, actor = exchange.app.galleries, await exchange.actor()
     cat = await galleries.cat(exchange.gallery, action.cat)
-    change = await galleries.remove_photo(
-        exchange.gallery, await exchange.actor(), cat, action.head
-    )
+    change = await galleries.remove_photo(exchange.gallery, actor, cat, action.head)
     if not change:
         text = _not_its_photo(cat.name)
     elif cat.photos == 1:
@@ -156,6 +109,10 @@ async def sheet_of(exchange: Exchange, heads: list[int], first_number: int = 0) 
     if not (jpegs := await exchange.app.galleries.portraits(exchange.gallery, heads)):
         raise GoneError
     return await exchange.app.worker.run(drawing.sheet_of_stored, jpegs, first_number)
+
+
+def _counted(cat: Cat) -> Text:
+    return ngettext("{name}: {count} photo", "{name}: {count} photos", cat.photos, name=cat.name)
 
 
 def _not_its_photo(name: str) -> Text:

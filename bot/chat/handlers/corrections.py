@@ -18,10 +18,9 @@ NAMES_A_PAGE = 8
 
 async def give_head(exchange: Exchange, action: GiveHead) -> None:
     claim = Claim(action.head, action.cat, action.was, action.earlier, action.is_confirmation)
+    actor = await exchange.actor()
     try:
-        result = await exchange.app.corrections.claim(
-            exchange.gallery, await exchange.actor(), claim
-        )
+        result = await exchange.app.corrections.claim(exchange.gallery, actor, claim)
     except ClaimedError as claimed:
         await exchange.reply(
             _("That photo is already registered as {name}, so I left it there.", name=claimed.name),
@@ -68,24 +67,16 @@ async def name_head(exchange: Exchange, action: NameHead) -> None:
     cats = await exchange.app.galleries.cats(exchange.gallery)
     known = cat_called(cats, name)
     if known and action.is_new and action.head not in await exchange.app.galleries.heads(known):
-        await exchange.reply(
-            _("I already know a cat called {name}. Is this the same one?", name=known.name),
-            offers=[
-                (_("Yes, {name}", name=known.name), to(known.id)),
-                (_("No, another name"), action),
-            ],
-        )
+        text = _("I already know a cat called {name}. Is this the same one?", name=known.name)
+        same = _("Yes, {name}", name=known.name), to(known.id)
+        await exchange.reply(text, offers=[same, (_("No, another name"), action)])
     elif known or action.is_new:
         await give_head(exchange, to(name))
     else:
         similar = similar_names(name, (cat.name for cat in cats))
-        offers: list[Offer] = [
-            (verbatim(cat.name), to(cat.id)) for cat in cats if cat.name in similar
-        ]
-        await exchange.reply(
-            no_such_cat(name, similar),
-            offers=[*offers, (_("New cat: {name}", name=name), to(name))],
-        )
+        offers = [(verbatim(cat.name), to(cat.id)) for cat in cats if cat.name in similar]
+        offers.append((_("New cat: {name}", name=name), to(name)))
+        await exchange.reply(no_such_cat(name, similar), offers=offers)
 
 
 def _outcome(result: Claimed) -> Text:

@@ -2,9 +2,9 @@
 
 from bot.chat.actions import ShowList
 from bot.chat.exchange import Exchange, undo_offer
-from bot.chat.handlers.cats import page_of_archived
+from bot.chat.handlers.cats import archived
 from bot.chat.handlers.finding import cat_called, known_cat, named_cat, readings_of_pair
-from bot.chat.wording.text import _, ngettext, sentences
+from bot.chat.wording.text import _, join, ngettext, sentences
 from core import limits
 from core.entities import Cat
 from core.errors import CatFullError
@@ -12,108 +12,82 @@ from core.names import clean_name, name_key
 
 
 async def rename(exchange: Exchange) -> None:
-    pair = await _cat_and_name(exchange, is_merge=False)
-    if not pair:
+    if not (pair := await _cat_and_name(exchange, is_merge=False)):
         return
-    cat, name = pair
-    change = await exchange.app.galleries.rename(
-        exchange.gallery, await exchange.actor(), cat, name
-    )
-    text = (
-        _("{name} is now called {other}.", name=cat.name, other=name)
-        if change
-        else _("That is {name}'s name already.", name=name)
-    )
+    (cat, name), actor = pair, await exchange.actor()
+    text = _("That is {name}'s name already.", name=name)
+    if change := await exchange.app.galleries.rename(exchange.gallery, actor, cat, name):
+        text = _("{name} is now called {other}.", name=cat.name, other=name)
     await exchange.reply(text, offers=undo_offer(change))
 
 
 async def merge(exchange: Exchange) -> None:
-    pair = await _cat_and_name(exchange, is_merge=True)
-    if not pair:
+    if not (pair := await _cat_and_name(exchange, is_merge=True)):
         return
-    cat, name = pair
-    galleries = exchange.app.galleries
+    (cat, name), galleries = pair, exchange.app.galleries
     cats = await galleries.all_cats(exchange.gallery)
     into = await known_cat(exchange, cats, name, lambda other: f"{cat.name}\n{other}")
     if not into:
         return
     if into.id == cat.id:
-        await exchange.reply(
-            _("That is one cat already. Name two: /merge {name}, OTHER CAT", name=cat.name)
-        )
+        text = _("That is one cat already. Name two: /merge {name}, OTHER CAT", name=cat.name)
+        await exchange.reply(text)
         return
     photos = cat.photos + into.photos
     try:
         change = await galleries.merge(exchange.gallery, await exchange.actor(), cat, into)
     except CatFullError:
-        await exchange.reply(
-            ngettext(
-                "Together they have {count} photo, and the limit is {limit}. Remove some "
-                "first: /cat {name}",
-                "Together they have {count} photos, and the limit is {limit}. Remove some "
-                "first: /cat {name}",
-                photos,
-                limit=limits.PHOTOS_OF_CAT,
-                name=cat.name,
-            )
-        )
-        return
-    await exchange.reply(
-        ngettext(
-            "Merged {name} into {other}, who now has {count} photo.",
-            "Merged {name} into {other}, who now has {count} photos.",
+        text = ngettext(
+            "Together they have {count} photo, and the limit is {limit}.",
+            "Together they have {count} photos, and the limit is {limit}.",
             photos,
-            name=cat.name,
-            other=into.name,
-        ),
-        offers=undo_offer(change),
+            limit=limits.PHOTOS_OF_CAT,
+        )
+        await exchange.reply(sentences(text, _("Remove some first: /cat {name}", name=cat.name)))
+        return
+    text = ngettext(
+        "Merged {name} into {other}, who now has {count} photo.",
+        "Merged {name} into {other}, who now has {count} photos.",
+        photos,
+        name=cat.name,
+        other=into.name,
     )
+    await exchange.reply(text, offers=undo_offer(change))
 
 
 async def forget(exchange: Exchange) -> None:
     if cat := await named_cat(exchange, _("Which cat shall I forget? Type its name.")):
         change = await exchange.app.galleries.forget(exchange.gallery, await exchange.actor(), cat)
-        await exchange.reply(
-            ngettext(
-                "I have forgotten {name}. You can undo this for {count} day, and then the "
-                "photos are deleted for good.",
-                "I have forgotten {name}. You can undo this for {count} days, and then the "
-                "photos are deleted for good.",
-                limits.DAYS_KEPT,
-                name=cat.name,
-            ),
-            offers=undo_offer(change),
+        undoing = ngettext(
+            "You can undo this for {count} day, and then the photos are deleted for good.",
+            "You can undo this for {count} days, and then the photos are deleted for good.",
+            limits.DAYS_KEPT,
         )
+        text = sentences(_("I have forgotten {name}.", name=cat.name), undoing)
+        await exchange.reply(text, offers=undo_offer(change))
 
 
 async def archive(exchange: Exchange) -> None:
     if cat := await named_cat(exchange, _("Which cat has left? Type its name.")):
-        actor = await exchange.actor()
+        actor, name = await exchange.actor(), cat.name
         change = await exchange.app.galleries.archive(exchange.gallery, actor, cat, True)
-        await exchange.reply(
-            _(
-                "{name} is archived. I keep the photos, but won't name or list that cat.\n"
-                "If it comes back: /restore {name}",
-                name=cat.name,
-            ),
-            offers=undo_offer(change),
+        news = _(
+            "{name} is archived. I keep the photos, but won't name or list that cat.", name=name
         )
+        text = join("\n", [news, _("If it comes back: /restore {name}", name=name)])
+        await exchange.reply(text, offers=undo_offer(change))
 
 
 async def restore(exchange: Exchange) -> None:
     galleries, typed = exchange.app.galleries, exchange.message.argument
     if not name_key(typed):
-        await page_of_archived(exchange, ShowList(of="archived"))
+        await archived(exchange, ShowList(of="archived"))
     elif cat := await known_cat(exchange, await galleries.all_cats(exchange.gallery), typed):
-        change = await galleries.archive(exchange.gallery, await exchange.actor(), cat, False)
-        news = (
-            _("Welcome back, {name}!", name=cat.name)
-            if change
-            else _("{name} is not archived.", name=cat.name)
-        )
-        await exchange.reply(
-            sentences(news, _("Send me a photo any time.")), offers=undo_offer(change)
-        )
+        news = _("{name} is not archived.", name=cat.name)
+        if change := await galleries.archive(exchange.gallery, await exchange.actor(), cat, False):
+            news = _("Welcome back, {name}!", name=cat.name)
+        text = sentences(news, _("Send me a photo any time."))
+        await exchange.reply(text, offers=undo_offer(change))
 
 
 async def _cat_and_name(exchange: Exchange, *, is_merge: bool) -> tuple[Cat, str] | None:
@@ -123,26 +97,17 @@ async def _cat_and_name(exchange: Exchange, *, is_merge: bool) -> tuple[Cat, str
     is_one_name = "\n" not in message.argument and cat_called(cats, message.argument)
     readings = [] if is_one_name else readings_of_pair(message.argument, cats, both_known=is_merge)
     if not readings:
-        question = (
-            _("Which cat shall I merge? Type its name.")
-            if is_merge
-            else _("Which cat shall I rename? Type its name.")
-        )
+        question = _("Which cat shall I rename? Type its name.")
+        if is_merge:
+            question = _("Which cat shall I merge? Type its name.")
         if cat := await named_cat(exchange, question):
-            await exchange.ask_for_text(
-                _("Which cat is {name} the same as?", name=cat.name)
-                if is_merge
-                else _("What is {name}'s new name?", name=cat.name)
-            )
+            same_as = _("Which cat is {name} the same as?", name=cat.name)
+            new_name = _("What is {name}'s new name?", name=cat.name)
+            await exchange.ask_for_text(same_as if is_merge else new_name)
         return None
     if len(readings) > 1:
-        await exchange.reply(
-            _(
-                "I can't tell where the first name ends. "
-                "Put an arrow between the two, like /{command} Mr Big -> Boss",
-                command=message.command,
-            )
-        )
+        how = _("Put an arrow between the two, like /{verb} Mr Big -> Boss", verb=message.command)
+        await exchange.reply(sentences(_("I can't tell where the first name ends."), how))
         return None
     ((first, second),) = readings
     name = clean_name(second)

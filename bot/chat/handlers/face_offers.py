@@ -24,11 +24,9 @@ def facts_of(seen: Seen, *, is_gallery_empty: bool) -> ShowFace:
 
 def line_for(face: ShowFace) -> Text:
     verdict = describe_verdict(face.verdict, [name for _cat, name in face.cats], face.reason)
-    before = ngettext(
-        "I think I have seen it before, in the small photo.",
-        "I think I have seen it before, in the small photos.",
-        len(face.earlier),
-    )
+    before = _("I think I have seen it before, in the small photo.")
+    if len(face.earlier) > 1:
+        before = _("I think I have seen it before, in the small photos.")
     return sentences(verdict, before if face.earlier else None)
 
 
@@ -42,25 +40,17 @@ def offers_for(face: ShowFace) -> list[Offer]:
         ((cat, name),) = face.cats
         give = GiveHead(head=head, cat=cat)
         if face.verdict is not Verdict.MATCH:
-            return [
-                (_("Yes, {name}", name=name), give),
-                (_("Another cat"), PickCat(head=head, without=cat)),
-                new_cat,
-            ]
-        wrong: Offer = (_("Wrong cat"), WrongCat(head=head, was=face.owner, cat=cat))
-        return (
-            [(_("Add to {name}", name=name), give), wrong]
-            if face.needs_photos and not face.owner
-            else [wrong]
-        )
+            another = _("Another cat"), PickCat(head=head, without=cat)
+            return [(_("Yes, {name}", name=name), give), another, new_cat]
+        add = _("Add to {name}", name=name), give
+        wrong = _("Wrong cat"), WrongCat(head=head, was=face.owner, cat=cat)
+        return [add, wrong] if face.needs_photos and not face.owner else [wrong]
 
     offers = [new_cat]
     if face.earlier:
-        photos = len(face.earlier) + 1
-        label = ngettext(
-            "New cat with all {count} photo", "New cat with all {count} photos", photos
-        )
-        label = _("New cat with both photos") if photos == 2 else label
+        n = len(face.earlier) + 1
+        label = ngettext("New cat with all {count} photo", "New cat with all {count} photos", n)
+        label = _("New cat with both photos") if n == 2 else label
         offers.insert(0, (label, NameHead(head=head, earlier=face.earlier)))
     if not face.is_gallery_empty:
         offers.append((_("A cat you know"), PickCat(head=head)))

@@ -41,17 +41,12 @@ async def known_cat(
         return cat
     similar = similar_names(name, (cat.name for cat in cats))
     command = exchange.message.command or ""
-    # The label spells out the command, which may be one that forgets the cat.
-    offers: list[Offer] = [
-        (
-            verbatim(f"/{command} {', '.join(meant.splitlines())}"),
-            RunCommand(command=command, argument=meant),
-        )
-        for meant in map(argument_with, similar)
-    ]
-    await exchange.reply(
-        no_such_cat(name, similar), offers=offers or [(_("List the cats"), ShowList(of="cats"))]
-    )
+    offers: list[Offer] = [] if similar else [(_("List the cats"), ShowList(of="cats"))]
+    for meant in map(argument_with, similar):
+        # The label spells out the command, which may be one that forgets the cat.
+        label = verbatim(f"/{command} {', '.join(meant.splitlines())}")
+        offers.append((label, RunCommand(command=command, argument=meant)))
+    await exchange.reply(no_such_cat(name, similar), offers=offers)
     return None
 
 

@@ -3,15 +3,18 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from bot.chat.actions import FindLookalikes, MoreLookalikes
+from bot.chat.actions import FetchStarter, FindLookalikes, MoreLookalikes
 from bot.chat.exchange import Exchange, Offer
-from bot.chat.handlers.lookalike_starter import starter_offers
+from bot.chat.platforms import LOCAL
 from bot.chat.wording.errors import explain
-from bot.chat.wording.lookalikes import HOW_TO_ADD_PETS, describe, species_in
-from bot.chat.wording.text import Text, _, join, ngettext, sentences
+from bot.chat.wording.lookalikes import HOW_TO_ADD_PETS, describe_pets, species_in
+from bot.chat.wording.text import Text, _, join, ngettext, sentences, verbatim
 from core import limits
+from core.catalogues import oxford
+from core.catalogues.source import ADDING, DOWNLOADING
 from core.entities import Pet
-from core.errors import NoHeadError, PhotoError
+from core.errors import GoneError, NoHeadError, PhotoError
+from core.limits import MEGABYTE
 from core.lookalikes import cards
 from core.lookalikes.choosing import choose
 from core.lookalikes.finder import Resemblance
@@ -26,7 +29,7 @@ PHOTOS_RANKED = 60
 
 async def lookalike(exchange: Exchange) -> None:
     if not exchange.photos:
-        if starter := await starter_offers(exchange):
+        if starter := await _starter_offers(exchange):
             await exchange.reply(_("I have no catalogue of pets yet."), offers=starter)
         await exchange.ask_for_photos(
             _(
@@ -66,7 +69,7 @@ async def _answer(
 ) -> None:
     faces = [face for face in faces if face.lookalikes]
     choices = [pets[:PETS_OFFERED] for pets in choose([face.lookalikes for face in faces])]
-    starter = await starter_offers(exchange)
+    starter = await _starter_offers(exchange)
     if not faces:
         await exchange.reply(_nothing_to_compare(species, bool(starter)), offers=starter)
     elif len(faces) == 1:
@@ -77,14 +80,11 @@ async def _answer(
     else:
         heading = _("A look-alike for each face, from left to right:")
         if left_out:
-            heading = sentences(
-                ngettext(
-                    "I answer for {count} face at most.",
-                    "I answer for {count} faces at most.",
-                    limits.HEADS_IN_PHOTO,
-                ),
-                heading,
+            n = limits.HEADS_IN_PHOTO
+            most = ngettext(
+                "I answer for {count} face at most.", "I answer for {count} faces at most.", n
             )
+            heading = sentences(most, heading)
         card = partial(cards.pairs_card, [face.portrait for face in faces])
         offers = [
             offer
@@ -103,7 +103,7 @@ async def _show(
     first_number: int = 1,
 ) -> None:
     picture = await exchange.app.lookalikes.card(pets, draw, first_number)
-    await exchange.reply(join("\n", [heading, *describe(pets, first_number)]), picture, offers)
+    await exchange.reply(join("\n", [heading, *describe_pets(pets, first_number)]), picture, offers)
 
 
 def _more(label: Text, pets: Sequence[Pet], first_number: int) -> list[Offer]:
@@ -123,3 +123,36 @@ def _nothing_to_compare(species: Sequence[Species], has_button: bool) -> Text:
         if has_button
         else _("Whoever runs me can add pets with: {how}", how=HOW_TO_ADD_PETS),
     )
+
+
+async def _starter_offers(exchange: Exchange) -> list[Offer]:
+    # Only the host sits at the local page, so only there may a press use the host's disk.
+    if exchange.message.place != LOCAL or await exchange.app.catalogues.has_pets():
+        return []
+    label = _("Get starter pets ({size} MB download)", size=oxford.IMAGES.size // MEGABYTE)
+    return [(label, FetchStarter())]
+
+
+async def fetch_starter(exchange: Exchange, action: FetchStarter) -> None:
+    if exchange.message.place != LOCAL:
+        raise GoneError
+    starter, offers = exchange.app.catalogues.starter, await _starter_offers(exchange)
+    if offers and not action.only_asks:
+        starter.start()
+    if not offers:
+        await exchange.reply(_("The pets are ready. Send /lookalike with a selfie."))
+    elif starter.is_running:
+        share = f"{starter.share:.0%}"
+        progress = {
+            DOWNLOADING: _("Downloading: {share}.", share=share),
+            ADDING: _("Adding pets: {share}.", share=share),
+        }.get(starter.stage, _("Connecting."))
+        news = sentences(_("I'm fetching the starter pets, and you can go on chatting."), progress)
+        await exchange.reply(
+            join("\n", [news, verbatim(oxford.CREDIT)]),
+            offers=[(_("Are they ready?"), FetchStarter(only_asks=True))],
+        )
+    else:
+        # The failure is worded for the host, as on the command line.
+        failure = verbatim(starter.failure or "") or _("The starter pets did not arrive.")
+        await exchange.reply(failure, offers=offers)

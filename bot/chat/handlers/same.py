@@ -2,7 +2,7 @@
 
 from bot.chat.exchange import Exchange
 from bot.chat.wording.errors import explain
-from bot.chat.wording.phrases import about_photos
+from bot.chat.wording.phrases import about_photo
 from bot.chat.wording.results import describe_pair
 from bot.chat.wording.text import _
 from core import drawing
@@ -22,7 +22,7 @@ async def same(exchange: Exchange) -> None:
         try:
             portraits.append(await worker.run(main_cat, vision, await photo()))
         except (PhotoError, NoHeadError, NotACatError) as error:
-            await exchange.reply(about_photos({explain(error): [number]}, 2)[0])
+            await exchange.reply(about_photo(number, explain(error)))
             return
     found = await worker.run(verify, vision, portraits[0], portraits[1])
     await exchange.reply(describe_pair(found), await worker.run(drawing.contact_sheet, portraits))

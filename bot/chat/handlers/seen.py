@@ -10,21 +10,15 @@ from core.entities import LastSeen
 LINES_A_PAGE = 15
 
 
-async def seen(exchange: Exchange) -> None:
-    await page_of_sightings(exchange, ShowList(of="seen"))
-
-
-async def page_of_sightings(exchange: Exchange, action: ShowList) -> None:
+async def seen(exchange: Exchange, action: ShowList | None = None) -> None:
     cats = await exchange.app.sightings.last_seen(exchange.gallery)
     if not cats:
         await exchange.reply(NO_CATS_YET)
         return
-    page = page_of(cats, LINES_A_PAGE, action)
-    lines = [
-        _("Last seen, longest missing first{page}:", page=page.position),
-        *map(_line, page.items),
-    ]
-    lines += [BLANK, _("Send me a photo whenever you see one of them.")]
+    page = page_of(cats, LINES_A_PAGE, action or ShowList(of="seen"))
+    heading = _("Last seen, longest missing first{page}:", page=page.position)
+    advice = _("Send me a photo whenever you see one of them.")
+    lines = [heading, *map(_line, page.items), BLANK, advice]
     await exchange.reply(join("\n", lines), offers=page.turns)
 
 

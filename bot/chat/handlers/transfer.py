@@ -123,12 +123,8 @@ async def _import(exchange: Exchange, source: PhotoSource, change: Change) -> No
         if tally.added
         else _("Imported nothing new into this chat's gallery, {key}.", key=exchange.gallery)
     ]
-    if tally.already_there:
-        lines.append(
-            ngettext(
-                "I already had {count} photo.", "I already had {count} photos.", tally.already_there
-            )
-        )
+    if had := tally.already_there:
+        lines.append(ngettext("I already had {count} photo.", "I already had {count} photos.", had))
     if plan.settings and not change.actor.is_admin:
         lines.append(_("I left the settings as they were: only an admin can restore those."))
     offers: list[Offer] = [(_("List the cats"), ShowList(of="cats")), *undo_offer(change.id)]

@@ -19,7 +19,7 @@ def species_in(typed: str) -> Sequence[Species]:
     return [kind for kind in PETS if re.search(rf"\b{kind}s?\b", typed, re.IGNORECASE)] or PETS
 
 
-def describe(pets: Sequence[Pet], first_number: int = 1) -> list[Text]:
+def describe_pets(pets: Sequence[Pet], first_number: int = 1) -> list[Text]:
     """A line for each pet and for each link, then the catalogues' credits."""
     lines = []
     for number, pet in enumerate(pets, first_number):

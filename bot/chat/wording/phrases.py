@@ -34,12 +34,12 @@ def about_photos(problems: Mapping[Text, list[int]], photos: int) -> list[Text]:
     if photos == 1:
         return list(problems)
     return [
-        ngettext(
-            "Photo {numbers}: {problem}",
-            "Photos {numbers}: {problem}",
-            len(numbers),
-            numbers=", ".join(map(str, numbers)),
-            problem=problem,
-        )
+        about_photo(numbers[0], problem)
+        if len(numbers) == 1
+        else _("Photos {numbers}: {problem}", numbers=", ".join(map(str, numbers)), problem=problem)
         for problem, numbers in problems.items()
     ]
+
+
+def about_photo(number: int, problem: Text) -> Text:
+    return _("Photo {number}: {problem}", number=number, problem=problem)

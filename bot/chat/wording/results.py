@@ -65,13 +65,10 @@ def describe_verdict(verdict: Verdict, names: list[str], reason: Flaw | Caveat |
 
 def summary(result: Registration) -> Text:
     name = result.name
+    if not result.added and result.outcomes.count(AlreadyThere()) == 1:
+        return _("I already have that photo of {name}.", name=name)
     if not result.added:
-        return ngettext(
-            "I already have that photo of {name}.",
-            "I already have those photos of {name}.",
-            result.outcomes.count(AlreadyThere()),
-            name=name,
-        )
+        return _("I already have those photos of {name}.", name=name)
     if result.added == result.photos:
         return ngettext(
             "Registered {name} with {count} photo.",

@@ -38,6 +38,7 @@ def _(sentence: str, /, **values: object) -> Text:
 
 
 def ngettext(singular: str, plural: str, count: int, /, **values: object) -> Text:
+    """Only for a sentence that shows its count: in some languages 21 takes the singular."""
     values["count"] = f"{count:,}"
     return _filled(lambda catalogue: catalogue.ngettext(singular, plural, count), values)
 

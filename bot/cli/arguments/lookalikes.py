@@ -26,9 +26,9 @@ def lookalike(
 ) -> None:
     """List the pets that look most like each photo's main face."""
     from bot.cli import running
-    from bot.cli.commands import lookalikes
+    from bot.cli.commands import naming
 
-    running.run(lookalikes.lookalike, as_json, gallery, photos, top, only or "")
+    running.run(naming.lookalike, as_json, gallery, photos, top, only or "")
 
 
 @catalog.command("add")

@@ -16,10 +16,10 @@ def verify(
 ) -> None:
     """Say whether two photos show the same cat."""
     from bot.cli import running
-    from bot.cli.commands import verification
+    from bot.cli.commands import naming
 
     with running.reporting(as_json) as report:
-        verification.verify_pair(report, photos)
+        naming.verify_pair(report, photos)
 
 
 @app.command("eval")

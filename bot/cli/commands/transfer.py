@@ -1,21 +1,32 @@
-"""The commands that import a folder or a zip, and export a gallery."""
+"""The commands that import and export: one gallery, or the whole database."""
 
+import os
 import zipfile
-from contextlib import nullcontext
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
+from dataclasses import asdict
+from functools import partial
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from bot.chat.wording.errors import explain
+from bot.chat.wording.results import why_skipped
 from bot.cli.commands.galleries import report_registration
 from bot.cli.report import Report, count
-from bot.cli.saving import replacing
 from core.app import App
-from core.entities import Change, Kind
+from core.entities import Change, Kind, Totals
 from core.errors import NothingToExportError, NothingToImportError, SetupError, WhichcatError
 from core.permissions import HOST
+from core.registration import Registration
 from core.transfer.backup import is_backup
 from core.transfer.importing import plan_import
 from core.transfer.manifest import MANIFEST, MARKER
 from core.transfer.sources import files_of_folder, files_of_zip
+
+MERGED = (
+    "The database was in use already, so the backup was added to it. The backup's undo history, "
+    "buttons and heads without a cat were left out: only an empty database takes those."
+)
 
 
 async def import_cats(app: App, report: Report, gallery: str, source: Path, force: bool) -> None:
@@ -46,7 +57,7 @@ async def export(app: App, report: Report, gallery: str, target: Path) -> None:
         (part,) = await app.exporter.plan(gallery)
     except NothingToExportError as error:
         raise SetupError(f"The gallery {gallery} has no cats, so nothing was written.") from error
-    with replacing(target, "an export", _is_export) as draft, draft.open("wb") as file:
+    with _replacing(target, "an export", _is_export) as draft, draft.open("wb") as file:
         await app.exporter.write(part, file)
     cats = len(part.shares)
     report.result(
@@ -62,3 +73,57 @@ def _is_export(path: Path) -> bool:
             return MARKER in manifest.read(100)
     except (zipfile.BadZipFile, KeyError):
         return False
+
+
+async def back_up(app: App, report: Report, target: Path) -> None:
+    with _replacing(target, "a backup", is_backup) as draft:
+        totals = await app.backups.save(draft)
+    report.result({"zip": str(target), **asdict(totals)}, f"Saved {_listed(totals)} to {target}.")
+
+
+async def restore(app: App, report: Report, source: Path) -> None:
+    if not is_backup(source):
+        raise SetupError(
+            f"{source} is not a backup from `whichcat export --all`, or it is cut short. "
+            "For a folder or one gallery's zip, leave out --all."
+        )
+    if not (is_whole := await app.backups.restore(source, partial(_report_merged, report))):
+        report.remark(MERGED)
+    totals = await app.backups.totals()
+    report.result(
+        {"zip": str(source), "merged": not is_whole, **asdict(totals)},
+        f"Restored {source}. The database has {_listed(totals)}.",
+    )
+
+
+def _report_merged(
+    report: Report, gallery: str, name: str, result: Registration | WhichcatError
+) -> None:
+    for outcome in [result] if isinstance(result, WhichcatError) else result.outcomes:
+        report.has_failed |= isinstance(outcome, WhichcatError)
+        if reason := why_skipped(outcome, name):
+            report.remark(f"{gallery}, {name}: Skipped. {reason}")
+
+
+def _listed(totals: Totals) -> str:
+    galleries = "1 gallery" if totals.galleries == 1 else f"{totals.galleries:,} galleries"
+    return (
+        f"{count(totals.photos, 'photo')} of {count(totals.cats, 'cat')} in {galleries}, "
+        f"and {count(totals.catalogues, 'catalogue')}"
+    )
+
+
+@contextmanager
+def _replacing(target: Path, kind: str, is_of_kind: Callable[[Path], bool]) -> Iterator[Path]:
+    """Gives a draft, which becomes the target. Only a file of the same kind is replaced."""
+    try:
+        if target.exists() and target.stat().st_size and not is_of_kind(target):
+            raise SetupError(f"{target} exists and is not {kind}. Choose another name.")
+        target.parent.mkdir(parents=True, exist_ok=True)
+        with TemporaryDirectory(dir=target.parent, prefix=".whichcat-") as folder:
+            yield (draft := Path(folder, target.name))
+            with draft.open("r+b") as file:
+                os.fsync(file.fileno())
+            draft.replace(target)
+    except OSError as error:
+        raise SetupError(f"{target} can't be written: {error.strerror}.") from error

@@ -84,7 +84,7 @@ def test_each_marked_sentence_is_extracted_and_gets_its_values(extracted):
         marked.add(forms if len(forms) > 1 else forms[0])
         for form in forms:
             counted = {"count"} if len(forms) > 1 else set()
-            assert placeholders(form) - counted == {value.arg for value in call.keywords}, form
+            assert placeholders(form) == counted | {value.arg for value in call.keywords}, form
     assert marked == extracted
     assert ("{count} day ago", "{count} days ago") in extracted
 
