@@ -11,11 +11,11 @@ from functools import partial
 from aiohttp import web
 
 from bot import upkeep
-from bot.delivery.inbox import Inbox, open_inbox
-from bot.delivery.waiting import Tasks
 from bot.listening import USUAL_PORT
 from bot.monitoring.endpoint import monitoring, monitoring_application
 from bot.monitoring.metrics import PAGE, Metrics
+from bot.queue.inbox import Inbox, open_inbox
+from bot.queue.waiting import Tasks
 from bot.settings import Settings
 from core.app import App
 from core.decoding.allocator import return_free_pages
@@ -36,7 +36,7 @@ async def serve(app: App, settings: Settings, port: int | None) -> bool:
     if port is None and settings.telegram_webhook_url:
         port = USUAL_PORT
     metrics = Metrics()
-    application = monitoring_application(app.database, metrics)
+    application = monitoring_application(app, metrics)
     adapters = _platform_adapters(settings, application)
     async with AsyncExitStack() as stack:
         if adapters:
@@ -73,7 +73,7 @@ async def _run_all(
     running = asyncio.gather(*(_run(*named, inbox, stop) for named in adapters.items()))
     chores = Tasks()
     chores.start(upkeep.clean_up_regularly(app, inbox.metrics.platforms))
-    chores.start(upkeep.keep_catalogues(app, settings, inbox.peers))
+    chores.start(upkeep.keep_catalogues(app, settings, inbox))
     chores.start(upkeep.prepare_galleries(app))
     chores.start(_give_up_after_stop(stop, running))
     with suppress(asyncio.CancelledError):

@@ -5,13 +5,13 @@ import logging
 import time
 from collections.abc import Mapping
 
+from bot.queue.inbox import Inbox
 from bot.settings import Settings
 from core.app import App
 from core.catalogues import rescuegroups
 from core.catalogues.rescuegroups import RescueGroups, Search
 from core.catalogues.starter import STARTER_COMMAND
 from core.errors import SetupError
-from core.storage.peers import Peers
 
 SECONDS_BETWEEN_CLEANUPS = 60 * 60
 SECONDS_TO_CONNECT = 5 * 60
@@ -54,16 +54,16 @@ def adoptable_pets(settings: Settings, search: Search) -> RescueGroups:
     return RescueGroups(str(settings.rescuegroups_api_url), key, search)
 
 
-async def keep_catalogues(app: App, settings: Settings, peers: Peers) -> None:
+async def keep_catalogues(app: App, settings: Settings, inbox: Inbox) -> None:
     if not await app.catalogues.has_pets():
         log.info("Look-alikes have no catalogue yet. For a starter set, run: %s", STARTER_COMMAND)
     while True:
         try:
-            if await peers.try_lock(CATALOGUES_LOCK):
+            if await inbox.peers.try_lock(CATALOGUES_LOCK):
                 try:
                     await _refresh_if_due(app, settings)
                 finally:
-                    await peers.unlock(CATALOGUES_LOCK)
+                    await inbox.peers.unlock(CATALOGUES_LOCK)
         except SetupError as error:
             log.warning("The adoptable pets were not refreshed, and stay as they were. %s", error)
         except Exception:

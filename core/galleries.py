@@ -1,13 +1,13 @@
 """Reads and changes galleries. A change gives its id in the journal, or None if it did nothing."""
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable, Set
 from contextlib import asynccontextmanager
 
 from core.entities import Cat, Change, Kind
 from core.errors import ArchivedError, GoneError
 from core.names import clean_name
 from core.permissions import Actor, GallerySettings
-from core.storage import erasing, galleries
+from core.storage import erasing, galleries, memberships
 from core.storage.database import Database
 from core.storage.edit import Edit, editing
 from core.storage.galleries import settings_of
@@ -25,6 +25,21 @@ class Galleries:
     async def all_cats(self, gallery: str) -> list[Cat]:
         async with self._database.reading() as connection:
             return await galleries.list_cats(connection, gallery)
+
+    async def names_containing(
+        self, gallery: str, part: str, archived: bool, most: int
+    ) -> list[str]:
+        async with self._database.reading() as connection:
+            return await galleries.names_containing(
+                connection, gallery, part, archived=archived, most=most
+            )
+
+    async def set_memberships(
+        self, account: str, present: Set[str], is_covered: Callable[[str], bool]
+    ) -> set[str]:
+        """Gives the galleries whose chats have removed this bot."""
+        async with self._database.writing() as connection:
+            return await memberships.set_memberships(connection, account, present, is_covered)
 
     async def cat(self, gallery: str, cat_id: int) -> Cat:
         async with self._database.reading() as connection:

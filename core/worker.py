@@ -5,6 +5,7 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar, TypeVarTuple
 
+from core.budget import Budget
 from core.decoding import allocator
 from core.decoding.memory import OverShareError, keep_to_share
 from models.cpus import share_cpus_while, usable_cpus
@@ -17,7 +18,7 @@ Result = TypeVar("Result")
 
 
 class Worker:
-    """A thread for each CPU, and one more where large photos take turns, out of the way."""
+    """A thread for each CPU. Large photos take turns outside those, out of the way."""
 
     def __init__(self) -> None:
         allocator.return_large_blocks()
@@ -25,10 +26,8 @@ class Worker:
         self.threads = min(MOST_THREADS, usable_cpus())
         self._jobs = 0
         self._pool = ThreadPoolExecutor(self.threads, "vision", initializer=self._join_pool)
-        self._for_large_photos = ThreadPoolExecutor(1, "large-photos")
-        self.spare_memory = asyncio.Lock()
-        """Held while a large photo is decoded, and by whatever else needs as much memory."""
-        self._for_finishing = ThreadPoolExecutor(self.threads, "finishing")
+        self._finishing = asyncio.Semaphore(self.threads)
+        self.budget = Budget()
 
     async def run(self, job: Callable[[*Arguments], Result], *arguments: *Arguments) -> Result:
         """Jobs run side by side. One that finds its photo large starts again from the top."""
@@ -40,17 +39,16 @@ class Worker:
             pass
         finally:
             self._jobs -= 1
-        async with self.spare_memory:
-            return await loop.run_in_executor(self._for_large_photos, _with_room, job, *arguments)
+        async with self.budget.spare_memory:
+            return await asyncio.to_thread(lambda: _with_room(job, *arguments))
 
     async def finish(self, job: Callable[[*Arguments], Result], *arguments: *Arguments) -> Result:
         """For brief work on a decoded photo, whose pixels must not queue behind new photos."""
-        loop = asyncio.get_running_loop()
-        return await loop.run_in_executor(self._for_finishing, job, *arguments)
+        async with self._finishing:
+            return await asyncio.to_thread(job, *arguments)
 
     def close(self) -> None:
-        for pool in (self._pool, self._for_large_photos, self._for_finishing):
-            pool.shutdown(cancel_futures=True)
+        self._pool.shutdown(cancel_futures=True)
 
     def _join_pool(self) -> None:
         keep_to_share()

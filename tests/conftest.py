@@ -5,9 +5,9 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-from bot.delivery import albums
-from bot.delivery.inbox import open_inbox
 from bot.monitoring.metrics import Metrics
+from bot.queue import albums
+from bot.queue.inbox import open_inbox
 from bot.settings import Settings
 from core import limits
 from core.app import open_app

@@ -114,7 +114,7 @@ class TelegramDoor(Door):
         # Updates are handed on in order, so once this one is, all before it are in the inbox.
         self.fake.push_album(MARKER_CHAT, "/start", [])
         await eventually(lambda: any(sent["chat_id"] == MARKER_CHAT for sent in self.fake.sent))
-        await all_answered(self._inbox)
+        await all_answered(self._inbox.app)
         sent, self.fake.sent = self.fake.sent, []
         return [self._seen(fields) for fields in sent if fields["chat_id"] != MARKER_CHAT]
 

@@ -12,8 +12,8 @@ from benchmarks.speed.servers import ON_SMALL_HOST, FakeDoor, require_answer, ru
 from benchmarks.speed.timing import Goal, print_table, seconds_of
 from bot.chat.messages import Attachment, Message, Reply
 from bot.chat.platforms import PAGE
-from bot.delivery.inbox import open_inbox
 from bot.monitoring.metrics import Metrics
+from bot.queue.inbox import open_inbox
 from bot.serve import get_ready
 
 # Each server has chats of its own, since a fake that starts again repeats its message ids.

@@ -1,7 +1,6 @@
 """One message being answered, with all that a handler needs to answer it."""
 
-from collections.abc import Awaitable, Callable, Sequence
-from contextlib import nullcontext
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -36,7 +35,6 @@ class Exchange:
     app: App
     message: Message
     channel: Channel
-    before_sending: Callable[[], Awaitable[None]]
     unfinished_change: int | None
     """What an earlier try at this message has committed, of a change that takes several commits."""
 
@@ -67,12 +65,18 @@ class Exchange:
     async def send(self, text: Text, picture: bytes | None, buttons: tuple[Button, ...]) -> None:
         language = self.message.language
         try:
-            await self._send(Reply(text.to(language), picture, buttons))
+            await self.channel.send(Reply(text.to(language), picture, buttons))
         except UploadRefusedError:
-            await self._send(Reply(join("\n\n", [text, NO_UPLOADS]).to(language), None, buttons))
+            await self.channel.send(
+                Reply(join("\n\n", [text, NO_UPLOADS]).to(language), None, buttons)
+            )
+
+    async def say_meanwhile(self, text: Text) -> None:
+        """Does not wait for the platform, so a file may still be in memory."""
+        await self.channel.send(Reply(text.to(self.message.language), is_interim=True))
 
     async def send_file(self, text: Text, document: Document) -> None:
-        await self._send(Reply(text.to(self.message.language), document=document))
+        await self.channel.send(Reply(text.to(self.message.language), document=document))
 
     async def ask_for_photos(self, text: Text) -> None:
         """The sender's next photos will go to this message's command."""
@@ -96,15 +100,11 @@ class Exchange:
             for button, (label, action) in zip(ids, offers, strict=True)
         )
 
-    async def _send(self, reply: Reply) -> int | None:
-        await self.before_sending()
-        return await self.channel.send(reply)
-
     async def _ask(self, text: Text, *, wants_text: bool) -> None:
         message = self.message
         if message.is_group:
             text = sentences(text, self.channel.platform.how_to_answer)
-        prompt = await self._send(Reply(text.to(message.language), expects_answer=True))
+        prompt = await self.channel.send(Reply(text.to(message.language), expects_answer=True))
         question = Question(
             command=message.command,
             argument=message.argument,
@@ -118,6 +118,4 @@ class Exchange:
     async def _download(self, attachment: Attachment) -> bytes:
         if attachment.size > limits.PHOTO_BYTES:
             raise FileTooLargeError(limits.PHOTO_BYTES)
-        is_large = attachment.size >= limits.LARGE_FILE_BYTES
-        async with self.app.worker.spare_memory if is_large else nullcontext():
-            return await self.channel.download(attachment)
+        return await self.channel.download(attachment)

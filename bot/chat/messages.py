@@ -40,6 +40,14 @@ class ChannelClosedError(Exception):
     """The bot can say nothing until the host has acted, so the message must be kept."""
 
 
+@dataclass
+class TryAgainError(Exception):
+    """A download failed for a passing reason."""
+
+    seconds: float = 0
+    """How long the platform asks the bot to wait. Then the try does not count."""
+
+
 class TooLateError(Exception):
     """The platform takes no answer to this message any more, so its change must not be made."""
 
@@ -123,6 +131,8 @@ class Reply:
     buttons: tuple[Button, ...] = ()
     expects_answer: bool = False
     document: Document | None = None
+    is_interim: bool = False
+    """The work goes on while it is sent, since a file is still in memory."""
 
 
 class Channel(Protocol):
@@ -131,7 +141,7 @@ class Channel(Protocol):
     platform: Platform
 
     async def download(self, attachment: Attachment) -> bytes:
-        """Raises a `PhotoError` if the file can't be had."""
+        """One try. Raises a `TryAgainError`, or a `PhotoError` if the file can't be had."""
 
     async def send(self, reply: Reply) -> int | None:
         """Gives the id that a reply to it will carry. May raise an `UploadRefusedError`."""

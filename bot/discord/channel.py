@@ -1,6 +1,5 @@
 """Downloads, look-ups and replies for one Discord message or interaction."""
 
-import asyncio
 import io
 import logging
 import re
@@ -14,12 +13,20 @@ from typing import Any
 import aiohttp
 import discord
 
-from bot.chat.messages import Attachment, Button, Message, Reply, TooLateError, UploadRefusedError
+from bot.chat.messages import (
+    Attachment,
+    Button,
+    Message,
+    Reply,
+    TooLateError,
+    TryAgainError,
+    UploadRefusedError,
+)
 from bot.chat.platforms import DISCORD
 from bot.chat.splitting import split_text
 from bot.chat.wording.notices import NO_MORE_MESSAGES
-from bot.delivery.waiting import retrying
 from bot.discord.route import Route
+from bot.queue.waiting import retrying
 from core.errors import DownloadError
 
 CONTENT_LIMIT = 2000
@@ -27,8 +34,6 @@ LABEL_LIMIT = 80
 FOLLOW_UPS_OF_USER_INSTALL = 5
 # Of its 15 minutes, some are left for the work.
 LIFE_OF_AN_INTERACTION = timedelta(minutes=10)
-DOWNLOAD_SECONDS = 30
-TRIES_OF_A_DOWNLOAD = 3
 # About a minute.
 TRIES_OF_A_POST = 9
 NETWORK_ERRORS = aiohttp.ClientError, OSError
@@ -72,13 +77,11 @@ class DiscordChannel:
             raise TooLateError
 
     async def download(self, attachment: Attachment) -> bytes:
-        async def fetch() -> bytes:
-            async with asyncio.timeout(DOWNLOAD_SECONDS):
-                return await self._client.http.get_from_cdn(attachment.reference)
-
         try:
-            return await retrying("Discord", fetch, _is_transient, TRIES_OF_A_DOWNLOAD)
+            return await self._client.http.get_from_cdn(attachment.reference)
         except (discord.HTTPException, *NETWORK_ERRORS) as error:
+            if _is_transient(error):
+                raise TryAgainError from error
             log.warning("A Discord download failed: %s", type(error).__name__)
             raise DownloadError from error
 

@@ -5,7 +5,7 @@ import math
 import re
 from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager
-from functools import partial
+from functools import cached_property, partial
 
 import discord
 from discord import app_commands
@@ -13,16 +13,15 @@ from discord import app_commands
 from bot.chat.commands import COMMANDS, TypedCommand
 from bot.chat.messages import Form, Message
 from bot.chat.wording.text import _
-from bot.delivery.inbox import Inbox
-from bot.delivery.waiting import Tasks, retrying
 from bot.discord import incoming
 from bot.discord.channel import BUTTON_PREFIX, DiscordChannel
 from bot.discord.forms import TextForm
 from bot.discord.slash import slash_command, sync_if_changed
+from bot.queue.account import Account
+from bot.queue.inbox import Inbox
+from bot.queue.waiting import Tasks, retrying
 from core import limits
 from core.errors import StorageError
-from core.storage.galleries import names_containing
-from core.storage.memberships import set_memberships
 
 BUTTON_ID = re.compile(rf"{BUTTON_PREFIX}([0-9]{{1,18}})(?::({'|'.join(Form)}))?")
 MOST_CHOICES = 25
@@ -88,8 +87,7 @@ class DiscordBot(discord.Client):
 
         Those go over HTTP, so they can finish after the gateway has stopped listening.
         """
-        reopen = partial(DiscordChannel, self, read_photos=self._read_photos)
-        async with self._inbox.open_door(self._door, reopen):
+        async with self._inbox.answering(self._account):
             try:
                 yield
                 await self._deliveries.drain()
@@ -167,26 +165,22 @@ class DiscordBot(discord.Client):
     ) -> None:
         channel = DiscordChannel(self, message, self._read_photos, interaction)
         patience = SECONDS_IN_QUEUE if interaction else None
-        await self._deliveries.start(self._inbox.deliver(message, channel, self._door, patience))
+        await self._deliveries.start(self._inbox.deliver(message, channel, self._account, patience))
 
     async def _complete(
         self, interaction: discord.Interaction, typed: str, archived: bool
     ) -> list[str]:
         gallery = incoming.gallery_of(interaction)
-        async with self._inbox.database.reading() as connection:
-            return await names_containing(
-                connection, gallery, typed, archived=archived, most=MOST_CHOICES
-            )
+        galleries = self._inbox.app.galleries
+        return await galleries.names_containing(gallery, typed, archived, MOST_CHOICES)
 
     async def _note_servers(self) -> None:
         """Discord lists a shard's servers at each login, with those that are in an outage."""
-        async with self._inbox.database.writing() as connection:
-            gone = await set_memberships(
-                connection,
-                self._account,
-                {incoming.gallery_of_server(guild.id) for guild in self.guilds},
-                lambda gallery: incoming.shard_of(gallery, self._shards) == self._shard,
-            )
+        gone = await self._inbox.app.galleries.set_memberships(
+            f"{incoming.PLATFORM}:{self.application_id}",
+            {incoming.gallery_of_server(guild.id) for guild in self.guilds},
+            lambda gallery: incoming.shard_of(gallery, self._shards) == self._shard,
+        )
         for gallery in gone:
             log.info(
                 "Discord: %s has removed the bot. Its data goes in %d days.",
@@ -197,13 +191,11 @@ class DiscordBot(discord.Client):
     async def _servers_changed(self) -> None:
         await retrying("The database", self._note_servers, _is_storage_error, math.inf)
 
-    @property
-    def _account(self) -> str:
-        return f"{incoming.PLATFORM}:{self.application_id}"
-
-    @property
-    def _door(self) -> str:
-        return f"{self._account}:{self._shard}"
+    @cached_property
+    def _account(self) -> Account:
+        """Known once the client has logged in."""
+        reopen = partial(DiscordChannel, self, read_photos=self._read_photos)
+        return Account(f"{incoming.PLATFORM}:{self.application_id}:{self._shard}", reopen)
 
 
 def _is_storage_error(error: Exception) -> bool:

@@ -6,8 +6,8 @@ from collections.abc import Callable
 
 import discord
 
-from bot.delivery.waiting import pauses, until_stopped
 from bot.discord.client import DiscordBot
+from bot.queue.waiting import pauses, until_stopped
 from core.errors import SetupError
 
 # Discord resets a token that logs in 1,000 times a day.

@@ -6,11 +6,11 @@ import time
 from contextlib import suppress
 from functools import partial
 
-from bot.delivery.inbox import Inbox
-from bot.delivery.waiting import until_stopped
 from bot.discord.client import DiscordBot
 from bot.discord.connection import run_shard
 from bot.discord.incoming import PLATFORM
+from bot.queue.inbox import Inbox
+from bot.queue.waiting import until_stopped
 from core.errors import StorageError
 
 SECONDS_BETWEEN_BIDS = 1

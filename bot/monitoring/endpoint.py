@@ -1,5 +1,6 @@
 """Serves /health and /metrics."""
 
+import asyncio
 import logging
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
@@ -8,20 +9,26 @@ from aiohttp import web
 from prometheus_client.aiohttp import make_aiohttp_handler
 
 from bot.listening import USUAL_PORT, listening
-from bot.monitoring.health import health_of
 from bot.monitoring.metrics import Metrics
+from core.app import App
 from core.errors import SetupError
-from core.storage.database import Database
+
+DATABASE_SECONDS = 3
 
 log = logging.getLogger(__name__)
 
 
-def monitoring_application(database: Database, metrics: Metrics) -> web.Application:
+def monitoring_application(app: App, metrics: Metrics) -> web.Application:
     """More routes can be added until it is served."""
 
     async def health(_request: web.Request) -> web.Response:
-        found = await health_of(database, metrics.platforms)
-        return web.json_response(found, status=503 if found["status"] == "down" else 200)
+        has_database, platforms = await _has_database(app), metrics.platforms
+        # A restart would not bring a lost platform back, and would interrupt the other.
+        status = "ok" if all(platforms.values()) else "degraded"
+        if not has_database or not any(platforms.values()):
+            status = "down"
+        found = {"status": status, "database": has_database, "platforms": platforms}
+        return web.json_response(found, status=503 if status == "down" else 200)
 
     application = web.Application()
     application.add_routes(
@@ -32,6 +39,17 @@ def monitoring_application(database: Database, metrics: Metrics) -> web.Applicat
         ]
     )
     return application
+
+
+async def _has_database(app: App) -> bool:
+    try:
+        async with asyncio.timeout(DATABASE_SECONDS):
+            # Any small query will do.
+            await app.galleries.settings("")
+    except Exception as error:
+        log.warning("The database failed a health check: %s", type(error).__name__)
+        return False
+    return True
 
 
 @asynccontextmanager

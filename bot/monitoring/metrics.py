@@ -46,8 +46,8 @@ class Metrics:
             buckets=SECONDS_TO_ANSWER,
         )
 
-    def count(self, door: str | None, outcome: Outcome, seconds: float | None = None) -> None:
-        platform = door.partition(":")[0] if door else PAGE
+    def count(self, account: str | None, outcome: Outcome, seconds: float | None = None) -> None:
+        platform = account.partition(":")[0] if account else PAGE
         self._messages.labels(platform, outcome).inc()
         if seconds is not None:
             self._answer_time.labels(platform).observe(seconds)

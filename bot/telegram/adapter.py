@@ -2,14 +2,16 @@
 
 import asyncio
 import logging
+from contextvars import Context
 
 import telegram
 from telegram.error import InvalidToken, TelegramError
 
 from bot.chat.commands import COMMANDS
 from bot.chat.messages import Message
-from bot.delivery.inbox import Inbox
-from bot.delivery.waiting import until_stopped
+from bot.queue.account import Account
+from bot.queue.inbox import Inbox
+from bot.queue.waiting import until_stopped
 from bot.telegram.calls import insisting, make_bot
 from bot.telegram.channel import TelegramChannel
 from bot.telegram.incoming import PLATFORM
@@ -30,20 +32,18 @@ async def run_telegram(
     def open_channel(message: Message) -> TelegramChannel:
         return TelegramChannel(bot, message, accept)
 
-    async def accept(digest: str, message: Message) -> None:
-        await door.accept({digest: message})
+    async def accept(message: Message) -> None:
+        # Without the receipt of the message that caused this one.
+        await account.tasks.start(inbox.accept(account, {"": message}), Context())
 
     try:
         await until_stopped(stop, _connect(bot))
         if stop.is_set():
             return
-        # The parts of an album that version 0.1 left behind don't say which bot they came to.
-        async with (
-            inbox.open_door(f"{PLATFORM}:{bot.id}", open_channel) as door,
-            inbox.open_door(PLATFORM, open_channel),
-        ):
+        account = Account(f"{PLATFORM}:{bot.id}", open_channel)
+        async with inbox.answering(account):
             log.info("Telegram: ready as @%s", bot.username)
-            await until_stopped(stop, (webhook.listen if webhook else poll)(bot, door, inbox))
+            await until_stopped(stop, (webhook.listen if webhook else poll)(bot, account, inbox))
     except InvalidToken:
         raise SetupError(REJECTED_TOKEN) from None
     finally:

@@ -13,7 +13,7 @@ from telegram.error import BadRequest, NetworkError, RetryAfter
 from telegram.ext import AIORateLimiter, ExtBot
 from telegram.request import HTTPXRequest
 
-from bot.delivery.waiting import retrying
+from bot.queue.waiting import retrying
 from core.errors import SetupError
 
 TIMEOUT_SECONDS = 30
@@ -63,6 +63,11 @@ def is_transient(error: Exception) -> bool:
     return isinstance(error, NetworkError) and not isinstance(error, BadRequest)
 
 
+def seconds_asked(limit: RetryAfter) -> float:
+    wait = limit.retry_after
+    return wait.total_seconds() if isinstance(wait, timedelta) else wait
+
+
 async def insisting(call: Callable[[], Awaitable[Result]], tries: float = math.inf) -> Result:
     """A 429 is waited out, and counts as no try."""
 
@@ -72,7 +77,6 @@ async def insisting(call: Callable[[], Awaitable[Result]], tries: float = math.i
                 return await call()
             except RetryAfter as limit:
                 log.warning("Telegram asks the bot to slow down: %s", limit)
-                wait = limit.retry_after
-                await asyncio.sleep(wait.total_seconds() if isinstance(wait, timedelta) else wait)
+                await asyncio.sleep(seconds_asked(limit))
 
     return await retrying("Telegram", past_flood_limits, is_transient, tries)

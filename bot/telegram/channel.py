@@ -2,7 +2,6 @@
 
 import logging
 import re
-import secrets
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import replace
 from functools import partial
@@ -10,7 +9,14 @@ from typing import Any
 
 import telegram
 from telegram.constants import MessageLimit
-from telegram.error import BadRequest, ChatMigrated, Forbidden, InvalidToken, TelegramError
+from telegram.error import (
+    BadRequest,
+    ChatMigrated,
+    Forbidden,
+    InvalidToken,
+    RetryAfter,
+    TelegramError,
+)
 
 from bot.chat.commands import COMMANDS
 from bot.chat.messages import (
@@ -19,12 +25,13 @@ from bot.chat.messages import (
     ChannelClosedError,
     Message,
     Reply,
+    TryAgainError,
     UploadRefusedError,
 )
 from bot.chat.platforms import TELEGRAM
 from bot.chat.splitting import split_text
 from bot.chat.wording.notices import NO_PICTURE
-from bot.telegram.calls import insisting, is_transient
+from bot.telegram.calls import insisting, is_transient, seconds_asked
 from bot.telegram.incoming import address_of, id_in, moved
 from core.errors import DownloadError, FileTooLargeError
 
@@ -47,9 +54,9 @@ class TelegramChannel:
     platform = TELEGRAM
 
     def __init__(
-        self, bot: telegram.Bot, message: Message, accept: Callable[[str, Message], Awaitable[None]]
+        self, bot: telegram.Bot, message: Message, accept: Callable[[Message], Awaitable[None]]
     ) -> None:
-        """`accept` takes a digest and the news that the group has become a supergroup."""
+        """`accept` takes the news that the group has become a supergroup."""
         self._bot = bot
         self._message = message
         self._accept = accept
@@ -58,9 +65,13 @@ class TelegramChannel:
 
     async def download(self, attachment: Attachment) -> bytes:
         try:
-            file = await insisting(partial(self._bot.get_file, attachment.reference), TRIES)
-            return bytes(await insisting(file.download_as_bytearray, TRIES))
+            file = await self._bot.get_file(attachment.reference)
+            return bytes(await file.download_as_bytearray())
+        except RetryAfter as limit:
+            raise TryAgainError(seconds_asked(limit)) from limit
         except TelegramError as error:
+            if is_transient(error):
+                raise TryAgainError from error
             # Only Telegram's own server has this limit, so its refusal is the test.
             if isinstance(error, BadRequest) and "too big" in error.message:
                 raise FileTooLargeError(DOWNLOAD_LIMIT) from error
@@ -80,7 +91,7 @@ class TelegramChannel:
             try:
                 return await self._send_at_least_the_words(reply)
             except ChatMigrated as migration:
-                await self._accept(secrets.token_hex(), moved(self._chat, migration.new_chat_id))
+                await self._accept(moved(self._chat, migration.new_chat_id))
                 self._chat, self._replies_to = migration.new_chat_id, 0
                 return await self._send_at_least_the_words(reply)
         except InvalidToken as error:

@@ -8,9 +8,9 @@ import telegram
 from telegram.error import TelegramError
 
 from bot.chat.messages import Message
-from bot.delivery.door import Door
+from bot.queue.account import Account
+from bot.queue.inbox import Inbox, digest_of
 from bot.telegram import incoming
-from core.storage.inbox import digest_of
 
 UPDATE_KINDS = (
     telegram.Update.MESSAGE,
@@ -21,7 +21,9 @@ UPDATE_KINDS = (
 log = logging.getLogger(__name__)
 
 
-async def take_in(bot: telegram.Bot, door: Door, updates: Sequence[telegram.Update]) -> None:
+async def take_in(
+    bot: telegram.Bot, account: Account, inbox: Inbox, updates: Sequence[telegram.Update]
+) -> None:
     """They may be confirmed once this returns."""
     # The id alone would not do: after an idle week, Telegram starts again at a random one.
     messages = {
@@ -30,10 +32,10 @@ async def take_in(bot: telegram.Bot, door: Door, updates: Sequence[telegram.Upda
         if (message := _translated(update, bot.bot))
     }
     if messages:
-        await door.accept(messages)
+        await inbox.accept(account, messages)
     for update in updates:
         if update.callback_query:
-            door.tasks.start(_stop_spinner(update.callback_query))
+            account.tasks.start(_stop_spinner(update.callback_query))
 
 
 def _translated(update: telegram.Update, me: telegram.User) -> Message | None:

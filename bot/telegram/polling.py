@@ -8,9 +8,9 @@ from functools import partial
 import telegram
 from telegram.error import Conflict, InvalidToken, TelegramError
 
-from bot.delivery.door import Door
-from bot.delivery.inbox import Inbox
-from bot.delivery.waiting import pauses
+from bot.queue.account import Account
+from bot.queue.inbox import Inbox
+from bot.queue.waiting import pauses
 from bot.telegram.calls import insisting
 from bot.telegram.incoming import PLATFORM
 from bot.telegram.intake import UPDATE_KINDS, take_in
@@ -23,21 +23,21 @@ SECONDS_BETWEEN_BIDS = 1
 log = logging.getLogger(__name__)
 
 
-async def poll(bot: telegram.Bot, door: Door, inbox: Inbox) -> None:
+async def poll(bot: telegram.Bot, account: Account, inbox: Inbox) -> None:
     """Telegram allows one poller. The other processes only answer, until that one ends."""
     try:
         while True:
-            await _wait_for_lock(door, inbox)
-            await _poll_while_locked(bot, door, inbox)
+            await _wait_for_lock(bot, inbox)
+            await _poll_while_locked(bot, account, inbox)
     finally:
-        await inbox.peers.unlock(door.name)
+        await inbox.peers.unlock(_lock_of(bot))
 
 
-async def _wait_for_lock(door: Door, inbox: Inbox) -> None:
+async def _wait_for_lock(bot: telegram.Bot, inbox: Inbox) -> None:
     has_said_so = False
     while True:
         with suppress(StorageError):
-            if await inbox.peers.try_lock(door.name):
+            if await inbox.peers.try_lock(_lock_of(bot)):
                 return
             inbox.metrics.set_platform(PLATFORM, is_up=True)
             if not has_said_so:
@@ -46,15 +46,15 @@ async def _wait_for_lock(door: Door, inbox: Inbox) -> None:
         await asyncio.sleep(SECONDS_BETWEEN_BIDS)
 
 
-async def _poll_while_locked(bot: telegram.Bot, door: Door, inbox: Inbox) -> None:
+async def _poll_while_locked(bot: telegram.Bot, account: Account, inbox: Inbox) -> None:
     offset, is_listening, retries = None, False, pauses(LONGEST_RETRY_SECONDS)
-    while await _keeps_lock(door, inbox):
+    while await _keeps_lock(bot, inbox):
         try:
             if not is_listening:
                 await insisting(bot.delete_webhook, tries=1)
             ask = partial(bot.get_updates, offset, timeout=POLL_SECONDS * is_listening)
             updates = await insisting(partial(ask, allowed_updates=UPDATE_KINDS), tries=1)
-            await take_in(bot, door, updates)
+            await take_in(bot, account, inbox, updates)
         except InvalidToken:
             raise
         except TelegramError as error:
@@ -70,11 +70,15 @@ async def _poll_while_locked(bot: telegram.Bot, door: Door, inbox: Inbox) -> Non
             inbox.metrics.set_platform(PLATFORM, is_up=True)
 
 
-async def _keeps_lock(door: Door, inbox: Inbox) -> bool:
+async def _keeps_lock(bot: telegram.Bot, inbox: Inbox) -> bool:
     """While the database is down, polling goes on, so that people hear why they have to wait."""
     with suppress(StorageError):
-        return await inbox.peers.try_lock(door.name)
+        return await inbox.peers.try_lock(_lock_of(bot))
     return True
+
+
+def _lock_of(bot: telegram.Bot) -> str:
+    return f"{PLATFORM}:{bot.id}"
 
 
 def _report(error: TelegramError) -> None:

@@ -8,8 +8,8 @@ import telegram
 from aiohttp import web
 from telegram.error import BadRequest
 
-from bot.delivery.door import Door
-from bot.delivery.inbox import Inbox
+from bot.queue.account import Account
+from bot.queue.inbox import Inbox
 from bot.telegram.calls import insisting
 from bot.telegram.incoming import PLATFORM
 from bot.telegram.intake import UPDATE_KINDS, take_in
@@ -22,13 +22,13 @@ class Webhook:
     def __init__(self, application: web.Application, url: str, secret: str) -> None:
         self._url = url
         self._secret = secret
-        self._open: tuple[telegram.Bot, Door] | None = None
+        self._open: tuple[telegram.Bot, Account, Inbox] | None = None
         # A proxy may change the path, and the secret is what counts.
         application.router.add_post("/{path:.*}", self._receive)
 
-    async def listen(self, bot: telegram.Bot, door: Door, inbox: Inbox) -> None:
+    async def listen(self, bot: telegram.Bot, account: Account, inbox: Inbox) -> None:
         """The webhook stays set afterwards, for the other processes and for the next start."""
-        self._open = bot, door
+        self._open = bot, account, inbox
         try:
             await insisting(
                 lambda: bot.set_webhook(
@@ -49,13 +49,13 @@ class Webhook:
         body = await request.read()
         if not self._open:
             raise web.HTTPServiceUnavailable
-        bot, door = self._open
+        bot, account, inbox = self._open
         try:
             update = telegram.Update.de_json(json.loads(body), bot)
         except (ValueError, TypeError, KeyError, AttributeError) as error:
             raise web.HTTPBadRequest(text="That is not a Telegram update.") from error
         try:
-            await take_in(bot, door, [update])
+            await take_in(bot, account, inbox, [update])
         except StorageError as error:
             raise web.HTTPServiceUnavailable from error
         return web.Response()

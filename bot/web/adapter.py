@@ -15,8 +15,8 @@ from aiohttp.typedefs import Handler
 from bot.chat.commands import parse_command
 from bot.chat.messages import Attachment, Message
 from bot.chat.platforms import LOCAL
-from bot.delivery.inbox import Inbox
 from bot.listening import LOOPBACK, USUAL_PORT, listening
+from bot.queue.inbox import Inbox
 from bot.web.channel import PageChannel
 from core import limits
 

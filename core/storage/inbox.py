@@ -1,7 +1,5 @@
 """Queries on the messages that wait for an answer."""
 
-import hashlib
-import json
 import time
 from collections import Counter
 from collections.abc import Collection, Sequence
@@ -21,10 +19,10 @@ SECONDS_ALBUM_COMMANDS_ARE_KEPT = 60 * 60
 
 
 @dataclass(frozen=True, slots=True)
-class Lane:
-    """The messages that are answered one after another."""
+class Address:
+    """The messages that came to one account from one place are answered one after another."""
 
-    door: str | None
+    account: str | None
     place: str
 
 
@@ -32,8 +30,7 @@ class Lane:
 class Stored:
     id: int
     message: Json
-    holder: str | None
-    is_live: bool
+    process: str | None
     is_understood: bool
     crashes: int
     change_id: int | None
@@ -45,27 +42,25 @@ class Stored:
 _KNOWN = select(arrivals.c.digest).where(arrivals.c.digest.in_(bindparam("digests")))
 _ADD_ARRIVAL = insert(arrivals)
 _WAITING = select(inbox.c.gallery, func.count()).group_by(inbox.c.gallery)
-_ADD = insert(inbox)
-_ADD_ONE = _ADD.returning(inbox.c.id)
+_ADD = insert(inbox).returning(inbox.c.id, sort_by_parameter_order=True)
 _STORED = select(*(inbox.c[field.name] for field in fields(Stored))).order_by(inbox.c.id)
-_IN_LANE = _STORED.where(
-    inbox.c.door.is_not_distinct_from(bindparam("door")), inbox.c.place == bindparam("place")
+_AT_ADDRESS = _STORED.where(
+    inbox.c.account.is_not_distinct_from(bindparam("account")), inbox.c.place == bindparam("place")
 )
-_FIRST_IN_LANE = _IN_LANE.limit(1)
+_FIRST_AT_ADDRESS = _AT_ADDRESS.limit(1)
 _UPDATE = update(inbox).where(inbox.c.id == bindparam("row"))
 _REMOVE = delete(inbox).where(inbox.c.id.in_(bindparam("rows")))
-_REMOVE_OWN = _REMOVE.where(inbox.c.holder.is_(None) | (inbox.c.holder == bindparam("holder")))
+_REMOVE_OWN = _REMOVE.where(inbox.c.process.is_(None) | (inbox.c.process == bindparam("process")))
 
 
-def digest_of(arrival: object) -> str:
-    return hashlib.sha256(json.dumps(arrival, sort_keys=True).encode()).hexdigest()
-
-
-async def first_arrivals(connection: AsyncConnection, digests: Collection[str]) -> set[str]:
-    """Notes them all, and gives those that were not known."""
-    if new := set(digests) - set(await connection.scalars(_KNOWN, {"digests": list(digests)})):
+async def note_arrivals(connection: AsyncConnection, digests: set[str]) -> set[str]:
+    """Gives those that were known already."""
+    if not digests:
+        return set()
+    known = set(await connection.scalars(_KNOWN, {"digests": list(digests)}))
+    if new := digests - known:
         await connection.execute(_ADD_ARRIVAL, [{"digest": digest} for digest in new])
-    return new
+    return known
 
 
 async def waiting_by_gallery(connection: AsyncConnection) -> Counter[str]:
@@ -73,33 +68,35 @@ async def waiting_by_gallery(connection: AsyncConnection) -> Counter[str]:
     return Counter(dict(rows.all()))
 
 
-async def add(connection: AsyncConnection, door: str, messages: Sequence[Json]) -> None:
-    if messages:
-        await connection.execute(_ADD, [_row(door, message) for message in messages])
-
-
-async def add_live(
-    connection: AsyncConnection, door: str | None, message: Json, holder: str
-) -> int:
-    row = _row(door, message) | {"holder": holder, "is_live": True}
-    return int((await connection.execute(_ADD_ONE, row)).scalar_one())
+async def add(
+    connection: AsyncConnection,
+    account: str | None,
+    messages: Sequence[Json],
+    process: str | None = None,
+) -> list[int]:
+    rows = [
+        {column: message[column] for column in ("place", "gallery", "sender", "album")}
+        | {"account": account, "message": message, "process": process}
+        for message in messages
+    ]
+    return list(await connection.scalars(_ADD, rows)) if rows else []
 
 
 async def find(connection: AsyncConnection, row: int) -> Stored | None:
     return next(iter(await _stored(connection, _STORED.where(inbox.c.id == row))), None)
 
 
-async def first_in(connection: AsyncConnection, lane: Lane) -> Stored | None:
-    return next(iter(await _stored(connection, _FIRST_IN_LANE, **asdict(lane))), None)
+async def first_at(connection: AsyncConnection, address: Address) -> Stored | None:
+    return next(iter(await _stored(connection, _FIRST_AT_ADDRESS, **asdict(address))), None)
 
 
-async def parts_of_album(connection: AsyncConnection, lane: Lane, album: str) -> list[Stored]:
-    return await _stored(connection, _IN_LANE.where(inbox.c.album == album), **asdict(lane))
+async def parts_of_album(connection: AsyncConnection, address: Address, album: str) -> list[Stored]:
+    return await _stored(connection, _AT_ADDRESS.where(inbox.c.album == album), **asdict(address))
 
 
-async def start(connection: AsyncConnection, row: int, holder: str, understood: Json) -> None:
+async def start(connection: AsyncConnection, row: int, process: str, understood: Json) -> None:
     values = {
-        "holder": holder,
+        "process": process,
         "message": understood,
         "gallery": understood["gallery"],
         "is_understood": True,
@@ -112,36 +109,36 @@ async def remove(connection: AsyncConnection, rows: Collection[int]) -> None:
     await connection.execute(_REMOVE, {"rows": list(rows)})
 
 
-async def remove_own(connection: AsyncConnection, rows: Collection[int], holder: str) -> None:
+async def remove_own(connection: AsyncConnection, rows: Collection[int], process: str) -> None:
     """Leaves those that another process has taken over."""
-    await connection.execute(_REMOVE_OWN, {"rows": list(rows), "holder": holder})
+    await connection.execute(_REMOVE_OWN, {"rows": list(rows), "process": process})
 
 
-async def unattended_lanes(connection: AsyncConnection, doors: Collection[str]) -> list[Lane]:
-    """Those whose first message has no holder, longest waiting first."""
-    firsts = select(func.min(inbox.c.id)).group_by(inbox.c.door, inbox.c.place)
-    query = select(inbox.c.door, inbox.c.place).where(
-        inbox.c.id.in_(firsts), inbox.c.door.in_(doors), inbox.c.holder.is_(None)
+async def unattended(connection: AsyncConnection) -> list[Address]:
+    """Those whose first message has no process, longest waiting first."""
+    firsts = select(func.min(inbox.c.id)).group_by(inbox.c.account, inbox.c.place)
+    query = select(inbox.c.account, inbox.c.place).where(
+        inbox.c.id.in_(firsts), inbox.c.process.is_(None)
     )
-    return [Lane(*row) for row in await connection.execute(query.order_by(inbox.c.id))]
+    return [Address(*row) for row in await connection.execute(query.order_by(inbox.c.id))]
 
 
-async def waiting_by_holder(connection: AsyncConnection) -> dict[str | None, int]:
-    rows = await connection.execute(select(inbox.c.holder, func.count()).group_by(inbox.c.holder))
+async def waiting_by_process(connection: AsyncConnection) -> dict[str | None, int]:
+    rows = await connection.execute(select(inbox.c.process, func.count()).group_by(inbox.c.process))
     return dict(rows.all())
 
 
-async def release_after_crash(connection: AsyncConnection, holder: str) -> None:
+async def release_after_crash(connection: AsyncConnection, process: str) -> None:
     """Every message that was running is a suspect."""
-    theirs = inbox.c.holder == holder
-    await connection.execute(delete(inbox).where(theirs, inbox.c.door.is_(None)))
+    theirs = inbox.c.process == process
+    await connection.execute(delete(inbox).where(theirs, inbox.c.account.is_(None)))
     await _release(
         connection, theirs, crashes=inbox.c.crashes + case((inbox.c.is_running, 1), else_=0)
     )
 
 
-async def release(connection: AsyncConnection, holder: str, door: str) -> None:
-    await _release(connection, inbox.c.holder == holder, inbox.c.door == door)
+async def release(connection: AsyncConnection, process: str, account: str | None) -> None:
+    await _release(connection, inbox.c.process == process, inbox.c.account == account)
 
 
 async def album_command(connection: AsyncConnection, album: str) -> tuple[str, str] | None:
@@ -166,13 +163,8 @@ async def delete_expired_traces(connection: AsyncConnection) -> None:
 
 async def _release(connection: AsyncConnection, *only: ColumnElement[bool], **also: Any) -> None:
     await connection.execute(
-        update(inbox).where(*only).values(holder=None, is_live=False, is_running=False, **also)
+        update(inbox).where(*only).values(process=None, is_running=False, **also)
     )
-
-
-def _row(door: str | None, message: Json) -> Json:
-    row = {column: message[column] for column in ("place", "gallery", "sender", "album")}
-    return row | {"door": door, "message": message}
 
 
 async def _stored(

@@ -10,16 +10,14 @@ inbox = Table(
     metadata,
     id_column(),
     # The bot account that it came to. Without one, only the process that got it can answer it.
-    Column("door", Text),
+    Column("account", Text),
     Column("place", Text, nullable=False, index=True),
     Column("gallery", Text, nullable=False),
     Column("sender", Text, nullable=False),
     Column("album", Text),
     Column("message", JSON, nullable=False),
     # The process that is responsible for it.
-    Column("holder", Text),
-    # Its holder has a connection waiting for the answer.
-    Column("is_live", Boolean, nullable=False, default=False),
+    Column("process", Text),
     Column("is_understood", Boolean, nullable=False, default=False),
     Column("is_running", Boolean, nullable=False, default=False),
     Column("crashes", Integer, nullable=False, default=0),
@@ -54,6 +52,6 @@ album_commands = Table(
 memberships = Table(
     "memberships",
     metadata,
-    Column("door", Text, primary_key=True),
+    Column("account", Text, primary_key=True),
     Column("gallery", Text, primary_key=True),
 )

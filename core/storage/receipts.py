@@ -15,23 +15,19 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 from core.storage.inbox_tables import album_commands, inbox
 
 _IS_ITS_ROW = inbox.c.id == bindparam("row")
-_IS_THIS_TRY = (inbox.c.holder == bindparam("held_by")) & (inbox.c.crashes == bindparam("tries"))
-_CHECK = select(_IS_THIS_TRY).where(_IS_ITS_ROW)
+_IS_THIS_TRY = (inbox.c.process == bindparam("held_by")) & (inbox.c.crashes == bindparam("tries"))
+_CHECK = select(inbox.c.id).where(_IS_ITS_ROW, _IS_THIS_TRY)
 _NOTE = update(inbox).where(_IS_ITS_ROW, _IS_THIS_TRY)
 
 
-@dataclass
 class WithdrawnError(Exception):
-    """The message is no longer this process's to answer."""
-
-    is_deleted: bool
-    """If not, this process was taken for dead, and the message will be begun again."""
+    """The message was erased, or this process was taken for dead and it will be begun again."""
 
 
 @dataclass(slots=True)
 class Receipt:
     row: int
-    holder: str
+    process: str
     crashes: int
     """Tells two tries by one process apart."""
     has_erased: bool = False
@@ -39,7 +35,7 @@ class Receipt:
 
     @property
     def parameters(self) -> dict[str, object]:
-        return {"row": self.row, "held_by": self.holder, "tries": self.crashes}
+        return {"row": self.row, "held_by": self.process, "tries": self.crashes}
 
 
 _current: ContextVar[Receipt | None] = ContextVar("receipt", default=None)
@@ -57,10 +53,8 @@ def writing_for(receipt: Receipt) -> Iterator[None]:
 
 
 async def require_held(connection: AsyncConnection) -> None:
-    if receipt := _open_receipt():
-        found = (await connection.execute(_CHECK, receipt.parameters)).first()
-        if not found or not found[0]:
-            raise WithdrawnError(is_deleted=not found)
+    if (receipt := _open_receipt()) and not await connection.scalar(_CHECK, receipt.parameters):
+        raise WithdrawnError
 
 
 async def note_change(connection: AsyncConnection, change_id: int | None) -> None:

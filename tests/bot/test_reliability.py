@@ -7,8 +7,8 @@ import pytest
 from benchmarks.reliability import crashes, load
 from benchmarks.reliability.stage import WEBHOOK, open_stage
 from bot.chat.wording.notices import GIVEN_UP
-from bot.delivery.turns import SEATS_AT_A_DOOR
 from core import limits
+from core.budget import SLOTS
 from tests.command import eventually
 from tests.database import on_both_databases, on_postgres
 from tests.doors import stall
@@ -38,8 +38,9 @@ async def test_a_full_server_leaves_the_messages_that_it_takes_in_to_another(sta
     downloads, may_end = [], asyncio.Event()
 
     async def hang(file):
-        downloads.append(file)
-        await may_end.wait()
+        if file == chelsea():
+            downloads.append(file)
+            await may_end.wait()
 
     stage.telegram.before_download = hang
     full = await stage.start("telegram", **WEBHOOK)
@@ -47,11 +48,11 @@ async def test_a_full_server_leaves_the_messages_that_it_takes_in_to_another(sta
     async with stage.telegram.posting_to([await full.url("telegram")]):
         stuck = [
             stage.telegram.push_album(chat, "/register Tom", [chelsea()])[0]
-            for chat in range(1, SEATS_AT_A_DOOR + 1)
+            for chat in range(1, SLOTS + 1)
         ]
         await eventually(lambda: len(downloads) == len(stuck))
         await stage.start("telegram", **WEBHOOK)
-        await stage.answer_to(stage.telegram.push_album(100, "/start", [])[0])
+        await stage.answer_to(stage.telegram.push_album(100, "", [chelsea(1)])[0])
         assert await full.answered() == 0
         may_end.set()
         for message in stuck:

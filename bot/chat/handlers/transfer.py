@@ -30,6 +30,7 @@ LONGEST_PATH = 50
 
 @dataclass(slots=True)
 class _Tally:
+    has_settings: bool
     added: int = 0
     already_there: int = 0
     cats: set[str] = field(default_factory=set)
@@ -103,15 +104,22 @@ def _of_cats(cats: int) -> Text:
     return ngettext("of {count} cat", "of {count} cats", cats)
 
 
-async def _import(exchange: Exchange, source: PhotoSource, change: Change) -> None:
+async def _work_through(exchange: Exchange, source: PhotoSource, change: Change) -> _Tally:
+    """Keeps nothing of the zip, which must be out of memory before the reply."""
     files = await asyncio.to_thread(files_of_upload, await source())
     plan = await plan_import(files, is_zip=True)
     if len(files) > FILES_WORTH_A_WARNING:
-        await exchange.reply(_("I'm working through the zip, and will tell you when it's done."))
-    tally = _Tally()
+        await exchange.say_meanwhile(
+            _("I'm working through the zip, and will tell you when it's done.")
+        )
+    tally = _Tally(has_settings=bool(plan.settings))
     async for batch, result in exchange.app.importer.run(plan, change):
         tally.count_in(batch, result)
+    return tally
 
+
+async def _import(exchange: Exchange, source: PhotoSource, change: Change) -> None:
+    tally = await _work_through(exchange, source, change)
     lines = [
         ngettext(
             "Imported {count} photo {of_cats} into this chat's gallery, {key}.",
@@ -125,7 +133,7 @@ async def _import(exchange: Exchange, source: PhotoSource, change: Change) -> No
     ]
     if had := tally.already_there:
         lines.append(ngettext("I already had {count} photo.", "I already had {count} photos.", had))
-    if plan.settings and not change.actor.is_admin:
+    if tally.has_settings and not change.actor.is_admin:
         lines.append(_("I left the settings as they were: only an admin can restore those."))
     offers: list[Offer] = [(_("List the cats"), ShowList(of="cats")), *undo_offer(change.id)]
     await exchange.reply(join("\n", lines + _skipped(tally.skipped)), offers=offers)

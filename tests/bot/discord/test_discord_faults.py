@@ -3,7 +3,7 @@
 from sqlalchemy import select
 
 from bot.discord import shards
-from bot.discord.channel import TRIES_OF_A_DOWNLOAD
+from bot.queue.channel import TRIES_OF_A_DOWNLOAD
 from core.storage.tables import galleries
 from tests.command import eventually
 from tests.database import all_answered

@@ -18,7 +18,7 @@ async def health(app, **platforms):
     metrics = Metrics()
     for platform, is_up in platforms.items():
         metrics.set_platform(platform, is_up)
-    application = endpoint.monitoring_application(app.database, metrics)
+    application = endpoint.monitoring_application(app, metrics)
     async with TestClient(TestServer(application)) as client:
         response = await client.get("/health")
         return response.status, (await response.json())["status"]

@@ -14,7 +14,7 @@ QUIET_SECONDS = 1.0
 def seconds_until_whole(parts: Sequence[Stored], listening_since: float, now: float) -> float:
     """After a restart, the platform may still hold the rest."""
     last_arrival = max(listening_since, *(part.created_at for part in parts))
-    return last_arrival + QUIET_SECONDS - now
+    return min(max(0, last_arrival + QUIET_SECONDS - now), QUIET_SECONDS)
 
 
 async def join(connection: AsyncConnection, album: str, stored: Sequence[Stored]) -> Message:

@@ -1,19 +1,22 @@
 import asyncio
 import threading
 from collections import Counter
+from unittest.mock import Mock
 
 import pytest
 from PIL import Image
 
 from bot.chat.allowance import PhotoAllowance
 from bot.chat.messages import Attachment, Event, Message
-from bot.chat.wording.notices import APOLOGY, TOO_BUSY
-from bot.delivery import turns
-from bot.delivery.admission import admit
-from core import limits
+from bot.chat.wording.notices import APOLOGY, TOO_BUSY, WITHDRAWN
+from bot.queue import answering
+from bot.queue.admission import admit
+from core import budget, limits
 from core.errors import TooManyPhotosError
+from core.permissions import HOST
 from core.photos import decode
 from tests.command import PATIENCE, eventually
+from tests.database import rows_in
 from tests.doors import counted, stall
 from tests.photos import chelsea, encoded
 
@@ -100,7 +103,7 @@ async def test_a_full_queue_says_busy_on_discord(connected, monkeypatch):
 
 
 async def test_only_a_few_photos_are_downloaded_at_once(telegram, connected, app, monkeypatch):
-    monkeypatch.setattr(turns, "SEATS_AT_A_DOOR", 2)
+    monkeypatch.setattr(budget, "SLOTS", 2)
     _, may_end = stall(telegram.fake, chelsea())
     for chat in range(1, 6):
         telegram.fake.push_album(chat, "", [chelsea()])
@@ -160,3 +163,38 @@ async def test_a_large_download_waits_until_a_large_photo_is_decoded(app, connec
     await decoding
     await eventually(lambda: len(connected.sent) == 2)
     assert meanwhile == [len(chelsea())]
+
+
+async def test_a_message_is_stored_and_begun_in_one_commit_and_deleted_in_another(
+    page, app, monkeypatch
+):
+    monkeypatch.setattr(app.database, "writing", Mock(wraps=app.database.writing))
+    await page.one("/help")
+    assert app.database.writing.call_count == 2
+
+
+async def test_a_message_that_cannot_be_read_keeps_no_other_out(telegram, monkeypatch):
+    understand = answering.understand
+
+    async def fail_on_cats(connection, message, arrived_at):
+        if message.command == "cats":
+            await connection.exec_driver_sql("SELECT * FROM nowhere")
+        return await understand(connection, message, arrived_at)
+
+    monkeypatch.setattr(answering, "understand", fail_on_cats)
+    for text in ("/cats", "/help"):
+        telegram.fake.push_album(1, text, [])
+    assert [reply.text == APOLOGY for reply in await telegram.replies()] == [True, False]
+
+
+async def test_a_message_that_is_erased_while_it_waits_hears_so(connected, app):
+    has_begun, may_end = stall(connected, chelsea())
+    await connected.direct_message("", [chelsea()])
+    await eventually(has_begun.is_set)
+    await connected.direct_message("/cats")
+    while await rows_in(app, "inbox") < 2:
+        await asyncio.sleep(0.01)
+    await app.galleries.erase_gallery("discord:user:7", HOST)
+    may_end.set()
+    await eventually(lambda: len(connected.sent) == 2)
+    assert [sent["content"] for sent in connected.sent] == [WITHDRAWN] * 2

@@ -12,7 +12,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 from core.errors import StorageError
 from core.storage import inbox
 from core.storage.database import Database
-from core.storage.inbox import Lane
+from core.storage.inbox import Address
 from core.storage.peers import peers_of
 
 SECONDS_BETWEEN_HEARTBEATS = 1
@@ -23,7 +23,7 @@ log = logging.getLogger(__name__)
 
 
 class Presence:
-    def __init__(self, database: Database, on_arrival: Callable[[Lane], None]) -> None:
+    def __init__(self, database: Database, on_arrival: Callable[[Address], None]) -> None:
         self.name = f"process {secrets.token_hex(8)}"
         self.peers = peers_of(database.backend, self._hear)
         self._database = database
@@ -36,17 +36,17 @@ class Presence:
             with suppress(StorageError):
                 await self._try_lock(self.name)
 
-    async def announce(self, connection: AsyncConnection, lane: Lane) -> None:
-        await self.peers.announce(connection, f"{lane.door} {lane.place}")
+    async def announce(self, connection: AsyncConnection, address: Address) -> None:
+        await self.peers.announce(connection, f"{address.account} {address.place}")
 
-    async def free_messages_of_the_dead(self, holders: Iterable[str | None]) -> None:
-        for holder in filter(None, set(holders) - {self.name}):
-            if time.monotonic() >= self._may_judge_from and await self._try_lock(holder):
+    async def free_messages_of_the_dead(self, processes: Iterable[str | None]) -> None:
+        for process in filter(None, set(processes) - {self.name}):
+            if time.monotonic() >= self._may_judge_from and await self._try_lock(process):
                 try:
                     async with self._database.writing() as connection:
-                        await inbox.release_after_crash(connection, holder)
+                        await inbox.release_after_crash(connection, process)
                 finally:
-                    await self.peers.unlock(holder)
+                    await self.peers.unlock(process)
                 log.warning("Taking over the messages of a process that has ended")
 
     async def _try_lock(self, name: str) -> bool:
@@ -57,5 +57,5 @@ class Presence:
             raise
 
     def _hear(self, news: str) -> None:
-        door, _, place = news.partition(" ")
-        self._on_arrival(Lane(door, place))
+        account, _, place = news.partition(" ")
+        self._on_arrival(Address(account, place))

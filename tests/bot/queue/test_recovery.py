@@ -18,7 +18,7 @@ from bot.discord.route import Route
 from core.entities import Kind
 from core.errors import DatabaseUnavailableError, DiskFullError
 from core.permissions import HOST
-from core.storage.inbox import add, release_after_crash, waiting_by_holder
+from core.storage.inbox import add, release_after_crash, waiting_by_process
 from tests.command import eventually, whichcat
 from tests.database import all_answered, filled_tables, on_both_databases, on_postgres, rows_in
 from tests.doors import GROUP, counted, stall
@@ -143,8 +143,8 @@ async def test_a_process_that_was_taken_for_dead_answers_once(telegram, connecte
     for has_begun, _ in stalls:
         await eventually(has_begun.is_set)
     async with app.database.writing() as connection:
-        (holder,) = await waiting_by_holder(connection)
-        await release_after_crash(connection, holder)
+        (process,) = await waiting_by_process(connection)
+        await release_after_crash(connection, process)
     for _, may_end in stalls:
         may_end.set()
     (reply,) = await telegram.replies()
@@ -225,5 +225,5 @@ def _half_an_album_of_the_first_release(fake_telegram):
 
 
 @pytest.mark.usefixtures("_half_an_album_of_the_first_release")
-async def test_an_upgrade_answers_the_album_that_a_crash_left(telegram):
-    assert "Registered Tom" in (await telegram.replies())[0].text
+async def test_an_upgrade_drops_the_album_that_names_no_bot(telegram):
+    assert await telegram.replies() == []
