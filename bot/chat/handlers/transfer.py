@@ -147,7 +147,7 @@ def _skipped(reasons: dict[Text, list[PurePosixPath]]) -> list[Text]:
     for reason, paths in sorted(reasons.items(), key=lambda item: -len(item[1]))[:REASONS_SHOWN]:
         shown = ", ".join(printable(str(path)[-LONGEST_PATH:]) for path in paths[:FILES_SHOWN])
         if (more := len(paths) - FILES_SHOWN) > 0:
-            shown = _("{files} and {more} more", files=shown, more=f"{more:,}")
+            shown = ngettext("{some} and {count} more", "{some} and {count} more", more, some=shown)
         lines.append(layout("• {files}: {reason}", files=shown, reason=reason))
     if len(reasons) > REASONS_SHOWN:
         lines.append(_("• The rest, for other reasons."))
