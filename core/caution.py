@@ -7,8 +7,6 @@ get little crowding, and strangers pass. Both signs show without any sample of t
     distance² += caution * max(0, excess)
 """
 
-from collections.abc import Collection
-
 import numpy as np
 from numpy.typing import NDArray
 
@@ -25,15 +23,15 @@ PAIRS_HALF_BELIEVED = 3
 class Cohort:
     """Different cats, which show how alike cats look in their photos' conditions."""
 
-    def __init__(self, cats: Collection[Points], rules: Rules) -> None:
-        """Each of the one or more cats is given by its anchors."""
-        anchors, counts = Points.joined(cats), np.array([len(cat) for cat in cats])
+    def __init__(self, anchors: Points, counts: NDArray[np.intp], rules: Rules) -> None:
+        """`counts` says how many of the anchors, in their order, each of one or more cats has."""
         self._centres = unit(np.add.reduceat(anchors.vectors, counts.cumsum() - counts))
+        cats = len(counts)
         self._total = self._centres.sum(axis=0)
-        self._others = max(1, len(cats) - 1)
-        pairs = len(cats) * (len(cats) - 1) / 2
+        self._others = max(1, cats - 1)
+        pairs = cats * (cats - 1) / 2
         self._belief = pairs / (pairs + PAIRS_HALF_BELIEVED)
-        self._similarity = (np.square(self._total).sum() - len(cats)) / len(cats) / self._others
+        self._similarity = (np.square(self._total).sum() - cats) / cats / self._others
         usual = np.array(rules.usual_excess)[counts - 1].mean()
         self._explained = CROWDING_WEIGHT * anchors.crowding.mean() + usual
 

@@ -67,7 +67,7 @@ class Strangers:
         points, excess = placed[rows], roster.excess(head)
         # A new camera has no registered cats yet, but its other visitors show how alike cats look.
         if visitors := metric.place(rest):
-            cohort = Cohort([visitors[[row]] for row in range(len(visitors))], rules)
+            cohort = Cohort(visitors, np.ones(len(visitors), int), rules)
             excess = np.maximum(
                 excess, cohort.excess(head, head.distances(visitors).argmin(axis=1))
             )

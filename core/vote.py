@@ -88,7 +88,7 @@ class Roster:
         self._has_anchor = np.arange(ANCHORS) < self._counts[:, None]
         if anchors:
             self._anchors = Points.joined(anchors.values())
-            self._cohort = Cohort(anchors.values(), rules)
+            self._cohort = Cohort(self._anchors, self._counts, rules)
 
     def measure(self, heads: Points) -> tuple[Floats, Floats]:
         """Each head's distance to each cat's anchors, and to the one among them that decides.

@@ -1,7 +1,7 @@
 """Sets the caution, and with it the final thresholds, by household tests in every condition."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from core.anchors import ANCHORS
 from core.evaluation.household import Plan, draw_households
 from core.evaluation.samples import Samples
+from core.vote import HOUSEHOLD_CATS
 from models.manifest import Rules
 from models.metric import Metric
 
@@ -16,6 +17,8 @@ ORDINARY_SHARE_SPARED = 0.8
 # The goals are 2% and 3%, and other cats than the validation's must stay within them too.
 STRANGERS_NAMED, STRANGERS_NAMED_IF_HARD = 0.011, 0.028
 NAMED_WRONG = 0.009
+# So few cats are only half believed, so their strangers need a check of their own.
+FEW_CATS, STRANGERS_NAMED_IF_FEW = 3, 0.047
 DRAWS = 400
 # A user's validation cats may show no hard condition, and conditions that nobody foresaw need some.
 LEAST_CAUTION = 1.0
@@ -62,6 +65,10 @@ def fit_caution(
         for condition in conditions
         for mistakes in _mistakes(condition, metric, rules, STRANGERS_NAMED_IF_HARD)
     ]
+    hard += [
+        next(_mistakes(condition, metric, rules, STRANGERS_NAMED_IF_FEW, FEW_CATS))
+        for condition in conditions
+    ]
     for caution in np.linspace(LEAST_CAUTION, MOST_CAUTION, STEPS + 1).tolist():
         wanted = min(rules.match[-1], *(each.threshold(caution) for each in plain))
         safe = min(wanted, *(each.threshold(caution) for each in hard))
@@ -87,11 +94,13 @@ def _usual(samples: Samples, metric: Metric, rules: Rules, photos: int) -> float
 
 
 def _mistakes(
-    condition: Condition, metric: Metric, rules: Rules, strangers: float
+    condition: Condition, metric: Metric, rules: Rules, strangers: float, cats: int = HOUSEHOLD_CATS
 ) -> Iterator[_Mistakes]:
     """Those made with strangers, and those made with known cats."""
     samples, answers = condition.registered, []
-    for household in draw_households(samples, metric, rules, _plan(samples, ANCHORS)):
+    for household in draw_households(
+        samples, metric, rules, replace(_plan(samples, ANCHORS), cats=cats)
+    ):
         roster, asked = household.roster, condition.asked[household.asked]
         answers += [
             (
