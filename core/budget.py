@@ -86,9 +86,12 @@ class Reservation:
             yield
 
     async def _take_slots(self, need: Need) -> None:
-        every = [each for slots in self._budget.slots.values() for each in slots.values()]
-        for slot in every * SLOTS if need is Need.EVERYTHING else [self._slots[need]]:
-            await self._hold(slot)
+        if need is Need.EVERYTHING:
+            every = [each for slots in self._budget.slots.values() for each in slots.values()]
+            # Asked for one by one, each would queue behind the whole backlog.
+            await asyncio.gather(*map(self._hold, every * SLOTS))
+        else:
+            await self._hold(self._slots[need])
 
     async def _hold(self, semaphore: asyncio.Semaphore) -> None:
         await semaphore.acquire()

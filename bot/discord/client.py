@@ -19,7 +19,7 @@ from bot.discord.forms import TextForm
 from bot.discord.slash import slash_command, sync_if_changed
 from bot.queue.account import Account
 from bot.queue.inbox import Inbox
-from bot.queue.waiting import Tasks, retrying
+from bot.queue.waiting import retrying
 from core import limits
 from core.errors import StorageError
 
@@ -61,7 +61,6 @@ class DiscordBot(discord.Client):
         self._read_photos = read_photos
         self._shard, self._shards = shard, shards
         self._on_state = on_state
-        self._deliveries = Tasks()
         self.tree = app_commands.CommandTree(
             self,
             allowed_installs=app_commands.AppInstallationType(guild=True, user=True),
@@ -90,10 +89,8 @@ class DiscordBot(discord.Client):
         async with self._inbox.answering(self._account):
             try:
                 yield
-                await self._deliveries.drain()
             finally:
                 self._on_state(False)
-                await self._deliveries.cancel()
 
     async def on_ready(self) -> None:
         await self._servers_changed()
@@ -165,7 +162,9 @@ class DiscordBot(discord.Client):
     ) -> None:
         channel = DiscordChannel(self, message, self._read_photos, interaction)
         patience = SECONDS_IN_QUEUE if interaction else None
-        await self._deliveries.start(self._inbox.deliver(message, channel, self._account, patience))
+        await self._account.tasks.start(
+            self._inbox.deliver(message, channel, self._account, patience)
+        )
 
     async def _complete(
         self, interaction: discord.Interaction, typed: str, archived: bool

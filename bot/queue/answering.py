@@ -51,6 +51,9 @@ class Job:
     def address(self) -> Address:
         return Address(self.account.name, self.place)
 
+    def next(self) -> "Job":
+        return Job(self.account, self.place, self.reservation)
+
 
 class Answerer:
     def __init__(self, app: App, process: str, metrics: Metrics) -> None:

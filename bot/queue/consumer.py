@@ -49,13 +49,11 @@ class Consumer:
         retries = pauses(LONGEST_RETRY_SECONDS)
         while True:
             try:
-                if await self._work_on(self._job):
-                    self.has_news = True
-                if not self.has_news and not self.callers:
+                if not (await self._work_on(self._job) or self.has_news or self.callers):
                     return
                 await self._claim_next()
             except (StorageError, ChannelClosedError) as error:
-                job = self._renew_job()
+                job, self._job = self._job, self._job.next()
                 job.reservation.release()
                 if job.message and isinstance(error, StorageError) and not self.callers:
                     job.account.say_delayed(job.message, error)
@@ -81,16 +79,10 @@ class Consumer:
         for caller in self.callers.values():
             caller.done.set()
 
-    def _renew_job(self) -> Job:
-        """Gives the old one."""
-        job = self._job
-        self._job = Job(job.account, job.place, job.reservation)
-        return job
-
     async def _claim_next(self) -> None:
         """One transaction also deletes the message before."""
-        self._renew_job()
-        job, now, self.has_news = self._job, time.time(), False
+        job = self._job = self._job.next()
+        now, self.has_news = time.time(), False
         try:
             async with self._answerer.writing() as connection:
                 await self._answerer.claim(connection, job, now)

@@ -5,19 +5,21 @@ import hashlib
 import json
 import logging
 import time
+from collections import Counter
 from collections.abc import AsyncIterator, Mapping
 from contextlib import ExitStack, aclosing, asynccontextmanager, suppress
+from weakref import WeakValueDictionary
 
 from bot.chat.messages import Channel, Message, TooLateError
 from bot.chat.wording.errors import explain
 from bot.chat.wording.notices import TOO_BUSY
 from bot.monitoring.metrics import Metrics, Outcome
 from bot.queue.account import Account, tell
-from bot.queue.admission import admit
 from bot.queue.answering import Answerer, Job
 from bot.queue.consumer import Caller, Consumer
 from bot.queue.presence import Presence
 from bot.queue.waiting import Tasks
+from core import limits
 from core.app import App
 from core.budget import Reservation
 from core.errors import StorageError
@@ -37,16 +39,29 @@ def digest_of(arrival: object) -> str:
     return hashlib.sha256(json.dumps(arrival, sort_keys=True).encode()).hexdigest()
 
 
+def admit(waiting: Counter[str], message: Message) -> bool:
+    """Counts it in. In a rush each chat's share shrinks, which leaves room for the quiet ones."""
+    total = waiting.total()
+    is_rush = total >= limits.WAITING_IN_A_RUSH
+    share = limits.WAITING_OF_CHAT_IN_A_RUSH if is_rush else limits.WAITING_OF_CHAT
+    is_full = total >= limits.WAITING_IN_ALL or waiting[message.gallery] >= share
+    # No one would send again the news that a chat has moved or removed the bot.
+    if is_full and not message.event:
+        return False
+    waiting[message.gallery] += 1
+    return True
+
+
 class Inbox:
     def __init__(self, app: App, metrics: Metrics) -> None:
         self.app = app
         self.metrics = metrics
-        self._presence = Presence(app.database, self._wake)
+        self._presence = Presence(app.database)
         self.peers = self._presence.peers
         self._answerer = Answerer(app, self._presence.name, metrics)
         self._accounts: dict[str | None, Account] = {}
         self._no_account = Account(None, _gone)
-        self._consumers: dict[Address, Consumer] = {}
+        self._consumers = WeakValueDictionary[Address, Consumer]()
         self._chores = Tasks()
 
     async def accept(self, account: Account, arrivals: Arrivals) -> None:
@@ -158,8 +173,6 @@ class Inbox:
                     on_failure.callback(job.reservation.release)
                     if may_claim and job.address not in self._consumers:
                         await self._answerer.claim(connection, job, now)
-                    if not job.is_claimed and not process:
-                        await self._presence.announce(connection, job.address)
             on_failure.pop_all()
         for place, job in jobs.items():
             account.told_of_delay.discard(place)
@@ -183,13 +196,8 @@ class Inbox:
             job.reservation.release()
         else:
             consumer = self._consumers[job.address] = Consumer(self._answerer, job)
-            consumer.task.add_done_callback(lambda _: self._forget(job.address))
         consumer.has_news = True
         return consumer
-
-    def _forget(self, address: Address) -> None:
-        if (consumer := self._consumers.get(address)) and consumer.task.done():
-            del self._consumers[address]
 
     async def _watch(self) -> None:
         while True:
@@ -202,7 +210,7 @@ class Inbox:
                 log.exception("The waiting messages could not be looked through")
 
     async def _look_around(self) -> None:
-        """For messages that no one is working on."""
+        """For messages that no one is working on, such as those that a busy process took in."""
         await self._answerer.remove_finished()
         async with self.app.database.reading() as connection:
             waiting = await inbox.waiting_by_process(connection)
@@ -211,11 +219,8 @@ class Inbox:
         if waiting and self._accounts:
             async with self.app.database.reading() as connection:
                 for address in await inbox.unattended(connection):
-                    self._wake(address)
-
-    def _wake(self, address: Address) -> None:
-        if account := self._accounts.get(address.account):
-            self._consume(self._job(account, address.place))
+                    if account := self._accounts.get(address.account):
+                        self._consume(self._job(account, address.place))
 
 
 def _gone(_message: Message) -> Channel:

@@ -4,15 +4,12 @@ import asyncio
 import logging
 import secrets
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from contextlib import suppress
-
-from sqlalchemy.ext.asyncio import AsyncConnection
 
 from core.errors import StorageError
 from core.storage import inbox
 from core.storage.database import Database
-from core.storage.inbox import Address
 from core.storage.peers import peers_of
 
 SECONDS_BETWEEN_HEARTBEATS = 1
@@ -23,11 +20,10 @@ log = logging.getLogger(__name__)
 
 
 class Presence:
-    def __init__(self, database: Database, on_arrival: Callable[[Address], None]) -> None:
+    def __init__(self, database: Database) -> None:
         self.name = f"process {secrets.token_hex(8)}"
-        self.peers = peers_of(database.backend, self._hear)
+        self.peers = peers_of(database.backend)
         self._database = database
-        self._on_arrival = on_arrival
         self._may_judge_from = 0.0
 
     async def keep_up(self) -> None:
@@ -35,9 +31,6 @@ class Presence:
             await asyncio.sleep(SECONDS_BETWEEN_HEARTBEATS)
             with suppress(StorageError):
                 await self._try_lock(self.name)
-
-    async def announce(self, connection: AsyncConnection, address: Address) -> None:
-        await self.peers.announce(connection, f"{address.account} {address.place}")
 
     async def free_messages_of_the_dead(self, processes: Iterable[str | None]) -> None:
         for process in filter(None, set(processes) - {self.name}):
@@ -55,7 +48,3 @@ class Presence:
         except StorageError:
             self._may_judge_from = time.monotonic() + SECONDS_TO_RECONNECT
             raise
-
-    def _hear(self, news: str) -> None:
-        account, _, place = news.partition(" ")
-        self._on_arrival(Address(account, place))

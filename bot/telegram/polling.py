@@ -25,30 +25,24 @@ log = logging.getLogger(__name__)
 
 async def poll(bot: telegram.Bot, account: Account, inbox: Inbox) -> None:
     """Telegram allows one poller. The other processes only answer, until that one ends."""
+    lock, has_stood_by = f"{PLATFORM}:{bot.id}", False
     try:
         while True:
-            await _wait_for_lock(bot, inbox)
-            await _poll_while_locked(bot, account, inbox)
+            with suppress(StorageError):
+                if await inbox.peers.try_lock(lock):
+                    await _poll_while_locked(bot, account, inbox, lock)
+                inbox.metrics.set_platform(PLATFORM, is_up=True)
+                if not has_stood_by:
+                    log.info("Telegram: another process polls, and this one helps to answer")
+                    has_stood_by = True
+            await asyncio.sleep(SECONDS_BETWEEN_BIDS)
     finally:
-        await inbox.peers.unlock(_lock_of(bot))
+        await inbox.peers.unlock(lock)
 
 
-async def _wait_for_lock(bot: telegram.Bot, inbox: Inbox) -> None:
-    has_said_so = False
-    while True:
-        with suppress(StorageError):
-            if await inbox.peers.try_lock(_lock_of(bot)):
-                return
-            inbox.metrics.set_platform(PLATFORM, is_up=True)
-            if not has_said_so:
-                log.info("Telegram: another process polls, and this one helps to answer")
-                has_said_so = True
-        await asyncio.sleep(SECONDS_BETWEEN_BIDS)
-
-
-async def _poll_while_locked(bot: telegram.Bot, account: Account, inbox: Inbox) -> None:
+async def _poll_while_locked(bot: telegram.Bot, account: Account, inbox: Inbox, lock: str) -> None:
     offset, is_listening, retries = None, False, pauses(LONGEST_RETRY_SECONDS)
-    while await _keeps_lock(bot, inbox):
+    while await _keeps_lock(inbox, lock):
         try:
             if not is_listening:
                 await insisting(bot.delete_webhook, tries=1)
@@ -70,15 +64,11 @@ async def _poll_while_locked(bot: telegram.Bot, account: Account, inbox: Inbox) 
             inbox.metrics.set_platform(PLATFORM, is_up=True)
 
 
-async def _keeps_lock(bot: telegram.Bot, inbox: Inbox) -> bool:
+async def _keeps_lock(inbox: Inbox, lock: str) -> bool:
     """While the database is down, polling goes on, so that people hear why they have to wait."""
     with suppress(StorageError):
-        return await inbox.peers.try_lock(_lock_of(bot))
+        return await inbox.peers.try_lock(lock)
     return True
-
-
-def _lock_of(bot: telegram.Bot) -> str:
-    return f"{PLATFORM}:{bot.id}"
 
 
 def _report(error: TelegramError) -> None:

@@ -1,11 +1,14 @@
 """Serves the chat page to this machine alone."""
 
 import asyncio
+import base64
+import json
 import logging
 import os
 import sys
 import time
 import webbrowser
+from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -13,12 +16,12 @@ from aiohttp import BodyPartReader, web
 from aiohttp.typedefs import Handler
 
 from bot.chat.commands import parse_command
-from bot.chat.messages import Attachment, Message
-from bot.chat.platforms import LOCAL
+from bot.chat.messages import Attachment, Message, Reply
+from bot.chat.platforms import LOCAL, PAGE
 from bot.listening import LOOPBACK, USUAL_PORT, listening
 from bot.queue.inbox import Inbox
-from bot.web.channel import PageChannel
 from core import limits
+from core.files import read_photo
 
 STATIC = Path(__file__).parent / "static"
 CHUNK_BYTES = 2**18
@@ -32,6 +35,41 @@ HEADERS = {
 INBOX = web.AppKey("inbox", Inbox)
 
 log = logging.getLogger(__name__)
+
+
+class PageChannel:
+    """Streams one message's replies to the page, a line of JSON for each."""
+
+    platform = PAGE
+
+    def __init__(self, response: web.StreamResponse) -> None:
+        self._response = response
+
+    async def download(self, attachment: Attachment) -> bytes:
+        return await asyncio.to_thread(read_photo, Path(attachment.reference))
+
+    async def send(self, reply: Reply) -> None:
+        file = reply.document
+        fields = {
+            "text": reply.text,
+            "picture": reply.picture and f"data:image/jpeg;base64,{_encoded(reply.picture)}",
+            "file": file and {"name": file.name, "content": _encoded(file.content)},
+            "buttons": [{"id": button.id, "label": button.label} for button in reply.buttons],
+            "expectsAnswer": reply.expects_answer,
+        }
+        # An import goes on when its tab is closed.
+        with suppress(ConnectionError):
+            await self._response.write(f"{json.dumps(fields)}\n".encode())
+
+    async def is_from_admin(self) -> bool:
+        return True
+
+    async def sees_every_photo(self) -> bool:
+        return True
+
+
+def _encoded(content: bytes) -> str:
+    return base64.b64encode(content).decode()
 
 
 async def run_page(port: int | None, inbox: Inbox, stop: asyncio.Event) -> None:

@@ -1,16 +1,13 @@
-"""How the processes that share a database take locks and wake each other."""
+"""How the processes that share a database take locks."""
 
 import asyncio
 import hashlib
-from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol
 from urllib.parse import quote_plus, unquote_plus
 
 from filelock import BaseFileLock, FileLock, Timeout
-from sqlalchemy import func, select
-from sqlalchemy.ext.asyncio import AsyncConnection
 
 from core.errors import DatabaseUnavailableError
 from core.storage.backend import Backend
@@ -19,7 +16,6 @@ from core.storage.postgres import CONNECT_SECONDS, PostgresServer
 if TYPE_CHECKING:
     import asyncpg
 
-CHANNEL = "whichcat"
 SECONDS_OF_SILENCE = 30
 # Frees the locks of a process that hangs or whose machine has vanished. Postgres 13 lacks it.
 END_SILENT_SESSION = (
@@ -37,24 +33,20 @@ class Peers(Protocol):
 
     async def unlock(self, name: str) -> None: ...
 
-    async def announce(self, connection: AsyncConnection, news: str) -> None:
-        """Once the transaction commits. News can be lost, so a listener also looks for itself."""
-
     async def aclose(self) -> None: ...
 
 
-def peers_of(backend: Backend, on_news: Callable[[str], None]) -> Peers:
+def peers_of(backend: Backend) -> Peers:
     if isinstance(backend, PostgresServer):
-        return _PostgresPeers(backend, on_news)
+        return _PostgresPeers(backend)
     return _FilePeers(Path(backend.label))
 
 
 class _PostgresPeers:
-    """Advisory locks and LISTEN, on one connection outside the pool."""
+    """Advisory locks, on one connection outside the pool."""
 
-    def __init__(self, server: PostgresServer, on_news: Callable[[str], None]) -> None:
+    def __init__(self, server: PostgresServer) -> None:
         self._server = server
-        self._on_news = on_news
         self._session: asyncpg.Connection | None = None
         self._held: set[str] = set()
         self._one_query = asyncio.Lock()
@@ -75,9 +67,6 @@ class _PostgresPeers:
                 with suppress(DatabaseUnavailableError):
                     await self._ask("SELECT pg_advisory_unlock($1)", _number_of(name))
 
-    async def announce(self, connection: AsyncConnection, news: str) -> None:
-        await connection.execute(select(func.pg_notify(CHANNEL, news)))
-
     async def aclose(self) -> None:
         if self._session:
             self._session.terminate()
@@ -95,7 +84,6 @@ class _PostgresPeers:
                     self._server.dsn, timeout=CONNECT_SECONDS, command_timeout=CONNECT_SECONDS
                 )
                 await self._session.execute(END_SILENT_SESSION)
-                await self._session.add_listener(CHANNEL, lambda *heard: self._on_news(heard[-1]))
             return await self._session.fetchval(query, *arguments)
         except (
             OSError,
@@ -135,9 +123,6 @@ class _FilePeers:
             with suppress(OSError):
                 Path(lock.lock_file).unlink()
             lock.release()
-
-    async def announce(self, connection: AsyncConnection, news: str) -> None:
-        """SQLite has no way to."""
 
     async def aclose(self) -> None:
         """Also clears away the files of processes that were killed."""

@@ -10,7 +10,7 @@ from bot.chat.allowance import PhotoAllowance
 from bot.chat.messages import Attachment, Event, Message
 from bot.chat.wording.notices import APOLOGY, TOO_BUSY, WITHDRAWN
 from bot.queue import answering
-from bot.queue.admission import admit
+from bot.queue.inbox import admit
 from core import budget, limits
 from core.errors import TooManyPhotosError
 from core.permissions import HOST

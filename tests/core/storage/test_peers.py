@@ -10,18 +10,18 @@ from tests.database import on_both_databases, on_postgres
 
 @pytest.fixture
 async def pair(app):
-    """Two processes' peers, and what the second has heard."""
-    backend, heard = app.database.backend, []
+    """Two processes' peers."""
+    backend = app.database.backend
     async with (
-        aclosing(peers.peers_of(backend, lambda _news: None)) as first,
-        aclosing(peers.peers_of(backend, heard.append)) as second,
+        aclosing(peers.peers_of(backend)) as first,
+        aclosing(peers.peers_of(backend)) as second,
     ):
-        yield first, second, heard
+        yield first, second
 
 
 @on_both_databases
 async def test_a_lock_has_one_holder_however_often_it_asks(pair, tmp_path):
-    first, second, _ = pair
+    first, second = pair
     assert [await each.try_lock("a: 0") for each in (first, first, second)] == [True, True, False]
     await first.unlock("a: 0")
     assert [await each.try_lock("a: 0") for each in (second, first)] == [True, False]
@@ -30,17 +30,8 @@ async def test_a_lock_has_one_holder_however_often_it_asks(pair, tmp_path):
 
 
 @on_postgres
-async def test_news_arrives_once_its_transaction_commits(pair, app):
-    first, second, heard = pair
-    await second.try_lock("listening")
-    async with app.database.writing() as connection:
-        await first.announce(connection, "a message")
-    assert await eventually(lambda: heard) == ["a message"]
-
-
-@on_postgres
 async def test_a_holder_that_falls_silent_loses_its_lock_and_finds_out(pair, monkeypatch):
-    first, second, _ = pair
+    first, second = pair
     await second.try_lock("connected")
     monkeypatch.setattr(peers, "END_SILENT_SESSION", peers.END_SILENT_SESSION.replace("30s", "2s"))
     assert await first.try_lock("shard")

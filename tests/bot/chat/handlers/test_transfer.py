@@ -7,7 +7,7 @@ import zipfile
 import pytest
 from PIL import Image
 
-from bot.web.channel import PageChannel
+from bot.web.adapter import PageChannel
 from core import limits
 from core.entities import Change, Kind
 from core.permissions import Actor, Editors, GallerySettings
