@@ -1,1 +1,1 @@
-"""The front doors: chat platforms, a local page and the command line."""
+"""The front ends: chat platforms, a local page and the command line."""

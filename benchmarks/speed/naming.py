@@ -10,7 +10,6 @@ import aiohttp
 from PIL import Image
 
 from benchmarks.speed.bench import Bench
-from benchmarks.speed.loopback import bare_transfers
 from benchmarks.speed.samples import GALLERY, enlarged
 from benchmarks.speed.servers import running, running_bots
 from benchmarks.speed.timing import Contender, Goal, Times, in_turns, print_times, timed
@@ -19,7 +18,6 @@ from bot.cli.report import Report
 from core.photos import decode
 
 CORE = "whichcat, core"
-NETWORK = ", of which the network"
 # Not those of the load, since a fake that starts again repeats its message ids.
 CHATS = range(101, 106)
 PHONE_PHOTOS, PHONE_PIXELS = 20, 12_000_000
@@ -95,13 +93,11 @@ async def _doors(bench: Bench) -> AsyncIterator[dict[str, Contender]]:
         running_bots(bench.database, **bench.settings) as (bots, platforms),
         running(bench.database, ["http://"], **bench.settings) as page,
         aiohttp.ClientSession() as session,
-        bare_transfers() as transfers,
     ):
         yield {
             "whichcat, command line": timed(command),
             **{f"whichcat, {name}": bots.through(door, CHATS) for name, door in platforms.items()},
             "whichcat, page": page.through_page(session),
-            **{f"whichcat, {name}{NETWORK}": bare for name, bare in transfers.items()},
         }
 
 
@@ -115,15 +111,10 @@ def _goals_of_core(results: dict[str, Times]) -> list[Goal]:
 
 
 def _goals_of_doors(results: dict[str, Times]) -> list[Goal]:
-    names, medians = list(results), {name: times.median for name, times in results.items()}
+    names, core = list(results), results[CORE].median
     return [
-        Goal(
-            f"{name}, less the network, times the core",
-            (medians[name] - medians.get(name + NETWORK, 0)) / medians[CORE],
-            most=1.5,
-        )
+        Goal(f"{name}, ms beyond the core", results[name].median - core, most=20)
         for name in names[names.index(CORE) + 1 :]
-        if not name.endswith(NETWORK)
     ]
 
 

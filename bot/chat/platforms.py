@@ -1,4 +1,4 @@
-"""What the conversation says and does differently at each front door."""
+"""What the conversation says and does differently at each front end."""
 
 from dataclasses import dataclass
 

@@ -1,4 +1,4 @@
-"""Fetches the starter set in the background, for a front door that can't wait for it."""
+"""Fetches the starter set in the background, for a front end that can't wait for it."""
 
 import asyncio
 import logging
