@@ -35,8 +35,8 @@ bench: .venv/developing
 	$(BIN)/python -m benchmarks.speed $(DATA) $(PARTS)
 
 weights: .venv/developing
-	$(BIN)/python -m core.retraining.shipped $(DATA) runs
-	$(BIN)/python -m core.retraining.shipped_lookalike $(DATA)
+	$(BIN)/python -m recipes.weights $(DATA) runs
+	$(BIN)/python -m recipes.lookalike $(DATA)
 
 # The tests start a server of their own from these programs.
 postgres: .venv/developing

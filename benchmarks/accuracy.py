@@ -28,10 +28,10 @@ from core.naming import answer
 from core.photos import decode
 from core.registration import new_heads
 from core.retraining.labels import read_labelled
-from core.retraining.shipped import is_validation_cat
 from core.vote import Roster
 from models.heads import Species
 from models.metric import Points
+from recipes.weights import is_validation_cat
 
 RESAMPLES = 1000
 PAIRS_SIDE_BY_SIDE = 200

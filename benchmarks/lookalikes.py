@@ -20,12 +20,12 @@ from core.evaluation.lookalikes import closest_in_group, rankings, steadiness
 from core.files import photos_in, read_photo
 from core.lookalikes.index import PetIndex
 from core.lookalikes.shelves import PETS
-from core.retraining.affine import Array
-from core.retraining.lookalike_traits import HAIR_COLOURS, breed_of
 from models import looks
 from models.heads import Species
 from models.lookalike import LookalikeModel
 from models.portraits import MARGIN
+from recipes.affine import Array
+from recipes.lookalike_traits import HAIR_COLOURS, breed_of
 
 HAIR_LABELS = Path(__file__).with_name("test_people_hair.csv")
 SEARCHED = 100_000

@@ -17,10 +17,10 @@ from core.evaluation.pairs import Pairs, PairScores
 from core.evaluation.samples import embed_photos
 from core.files import photos_by_animal
 from core.progress import unwatched
-from core.retraining.shipped import lay_out, link, train_once
 from core.vision import Vision
 from core.vote import Roster
 from models.manifest import SHIPPED, ModelFolder
+from recipes.weights import lay_out, link, train_once
 
 Photos = dict[str, list[Path]]
 

@@ -76,15 +76,19 @@ class Vision:
             network.load()
         _ = self.metric
 
-    def look(self, file: bytes) -> Sight:
-        photo = decode(file, FIRST_JPEG_SIDE if file.startswith(JPEG_START) else USUAL_SIDE)
+    def look(self, source: bytes | Image.Image) -> Sight:
+        """At a file, or at upright RGB pixels such as a video's frame."""
+        if isinstance(source, Image.Image):
+            photo = Photo(source, source.size)
+        else:
+            photo = decode(source, FIRST_JPEG_SIDE if source.startswith(JPEG_START) else USUAL_SIDE)
         glanced = self.detector.glance(photo.pixels)
         likely = [head for head in glanced if head.confidence >= WORTH_READING_AGAIN]
         if _has_small_cat(likely) or (not likely and max(photo.pixels.size) < USUAL_SIDE):
-            photo, glanced = _sharper(file, photo, glanced)
+            photo, glanced = _sharper(source, photo, glanced)
         found = self.detector.settle(photo.pixels, glanced)
         if _has_small_cat(found):
-            photo, found = _sharper(file, photo, found)
+            photo, found = _sharper(source, photo, found)
         # In a crowd the cats matter most.
         cats_first = sorted(found, key=lambda head: head.species is not Species.CAT)
         heads = [head for head in found if head in cats_first[: limits.HEADS_IN_PHOTO]]
@@ -106,10 +110,13 @@ def _has_small_cat(heads: Collection[Head]) -> bool:
     return any(head.species is Species.CAT and head.box.size < DETAILED_HEAD for head in heads)
 
 
-def _sharper(file: bytes, photo: Photo, heads: list[Head]) -> tuple[Photo, list[Head]]:
-    if max(photo.pixels.size) >= min(SECOND_SIDE, max(photo.original_size)):
+def _sharper(
+    source: bytes | Image.Image, photo: Photo, heads: list[Head]
+) -> tuple[Photo, list[Head]]:
+    is_sharpest = max(photo.pixels.size) >= min(SECOND_SIDE, max(photo.original_size))
+    if isinstance(source, Image.Image) or is_sharpest:
         return photo, heads
-    sharper = decode(file, SECOND_SIDE)
+    sharper = decode(source, SECOND_SIDE)
     across = sharper.pixels.width / photo.pixels.width
     down = sharper.pixels.height / photo.pixels.height
     return sharper, [replace(head, box=head.box.scaled(across, down)) for head in heads]

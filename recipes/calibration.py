@@ -13,9 +13,9 @@ from core.errors import WhichcatError
 from core.files import photos_by_animal, photos_in
 from core.progress import Item
 from core.retraining.calibration import Material, calibrate
-from core.retraining.shipped import is_validation_cat
 from models.heads import Species
 from models.manifest import MANIFEST, DetectorSettings, EmbedderSettings
+from recipes.weights import is_validation_cat
 
 
 class Log:

@@ -49,7 +49,7 @@ def retrain_embedder(job: EmbedderJob, watcher: Watcher) -> Comparison:
 
         # Importing torch takes seconds, so bad input is refused before it.
         from core.retraining.fitting import fit_embedder
-        from core.retraining.recipes import PUBLISHED_RULES
+        from core.retraining.methods import PUBLISHED_RULES
         from models.training.embedder_networks import PUBLISHED_NUMBERS
 
         settings, export_error, carried_over = fit_embedder(

@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from core.retraining.animals import Crop
+from core.retraining.methods import recipe_for
 from core.retraining.options import EmbedderJob, Method
-from core.retraining.recipes import recipe_for
 from core.retraining.watcher import Watcher
 from core.retraining.whitening import fit_whitening
 from core.vision import Vision
@@ -34,7 +34,7 @@ def fit_embedder(
 ) -> tuple[EmbedderSettings, float, Metric | None]:
     """Returns the embedder's settings, the error of its export, and an adapted base's metric."""
     recipe = recipe_for(job, base)
-    network, settings = recipe.network, recipe.lesson.settings
+    network, settings = recipe.network, recipe.hyperparameters.settings
     known = [crop for animal in animals for crop in animal]
     labels = np.repeat(np.arange(len(animals)), [len(animal) for animal in animals])
     singles = [crop for crop in background if crop.species is Species.CAT]
@@ -47,7 +47,7 @@ def fit_embedder(
     ]
     looks = None if job.method is Method.PUBLISHED else _looks(embed(known + singles), labels)
     run = Run(job.steps or recipe.steps, job.seed, checkpoint, watcher.track)
-    train_embedder(network, everyone, looks, recipe.lesson, run)
+    train_embedder(network, everyone, looks, recipe.hyperparameters, run)
 
     checks = [
         np.asarray(view)

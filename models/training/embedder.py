@@ -28,7 +28,7 @@ Animal = Sequence[bytes]
 
 
 @dataclass(frozen=True, slots=True)
-class Lesson:
+class Hyperparameters:
     settings: EmbedderSettings
     loss: Loss
     learning_rate: float
@@ -40,21 +40,24 @@ def train_embedder(
     network: EmbedderNetwork,
     animals: Sequence[Animal],
     looks: Floats | None,
-    lesson: Lesson,
+    hyperparameters: Hyperparameters,
     run: Run,
 ) -> None:
     """`looks` has a unit vector for each animal, by which batches of neighbours are drawn."""
     device = best_device()
     network.to(device).train().requires_grad_(False)
     groups = [
-        {"params": list(module.requires_grad_().parameters()), "lr": lesson.learning_rate * share}
+        {
+            "params": list(module.requires_grad_().parameters()),
+            "lr": hyperparameters.learning_rate * share,
+        }
         for module, share in network.rate_shares()
     ]
     batches = Batches([len(animal) for animal in animals], looks)
 
     def view(pick: Pick, random: np.random.Generator) -> Image.Image:
         portrait = from_jpeg(animals[pick.animal][pick.photo])
-        return random_view(portrait, lesson.settings, random)
+        return random_view(portrait, hyperparameters.settings, random)
 
     @cache
     def fixed_view(pick: Pick, number: int) -> Tensor:
@@ -64,14 +67,14 @@ def train_embedder(
     def loss_of_batch(random: np.random.Generator) -> Tensor:
         batch = batches.draw(random)
         with mixed_precision(device):
-            if views := lesson.views_of_photo:
+            if views := hyperparameters.views_of_photo:
                 numbered = enumerate(batch, int(random.integers(views)))
                 hidden = torch.cat([fixed_view(pick, number % views) for number, pick in numbered])
             else:
                 hidden = network.frozen(as_batch(view(pick, random) for pick in batch).to(device))
             vectors = network.learning(hidden.to(device))
         labels = torch.tensor([pick.animal for pick in batch], device=device)
-        return lesson.loss(functional.normalize(vectors.float()), labels)
+        return hyperparameters.loss(functional.normalize(vectors.float()), labels)
 
     fit(network, torch.optim.AdamW(groups, weight_decay=0, fused=True), loss_of_batch, run)
     network.cpu()

@@ -78,3 +78,14 @@ def test_the_search_finds_a_head_in_any_of_its_parts(vision, monkeypatch, corner
     scene.paste(cat := ImageOps.scale(chelsea_image(), 0.25), corner)
     (head,) = vision.detector.find(scene)
     assert head.box.overlap(Box(0, 0, *cat.size).moved(*corner)) > 0.4
+
+
+@pytest.mark.parametrize("border", [0, 1500])
+def test_pixels_show_the_same_cat_as_their_file(vision, border):
+    frame = ImageOps.expand(chelsea_image(), border, "tan")
+    of_file, of_pixels = vision.look(encoded(frame)), vision.look(frame)
+    (expected,), (found,) = of_file.cats(), of_pixels.cats()
+    assert (
+        of_pixels.photo.in_original(found.box).overlap(of_file.photo.in_original(expected.box))
+        > 0.8
+    )

@@ -5,9 +5,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from core.progress import unwatched
-from core.retraining.affine import apply, ridge, transport
-from core.retraining.lookalike_traits import fit_readout
-from core.retraining.shipped_lookalike import read_heads, training_photos
 from models.heads import Species
 from models.lookalike import LookalikeModel
 from models.looks import FEATURES
@@ -15,6 +12,9 @@ from models.manifest import SHIPPED
 from models.metric import unit
 from models.training.lookalike import train_rows
 from models.training.loop import Run
+from recipes.affine import apply, ridge, transport
+from recipes.lookalike import read_heads, training_photos
+from recipes.lookalike_traits import fit_readout
 from tests.command import saved, whichcat
 from tests.photos import chelsea, person, shared
 

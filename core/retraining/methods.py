@@ -7,7 +7,7 @@ import numpy as np
 from core.retraining.options import EmbedderJob, LossName, Method
 from models.manifest import BACKGROUND, EMBEDDER, EmbedderSettings, ModelFolder, Rules
 from models.training import losses
-from models.training.embedder import Lesson
+from models.training.embedder import Hyperparameters
 from models.training.embedder_networks import (
     Adapter,
     DinoEmbedder,
@@ -26,7 +26,7 @@ PUBLISHED_RULES = Rules(match=(0.4, 0.45, 0.5), near_miss=0.5, same_pair=0.6, di
 @dataclass(frozen=True, slots=True)
 class Recipe:
     network: EmbedderNetwork
-    lesson: Lesson
+    hyperparameters: Hyperparameters
     steps: int
 
 
@@ -36,14 +36,18 @@ def recipe_for(job: EmbedderJob, base: ModelFolder) -> Recipe:
     match job.method:
         case Method.ADAPT:
             network = Adapter(base.path / EMBEDDER, np.load(base.path / BACKGROUND).shape[1])
-            lesson = Lesson(base.manifest.embedder, loss, learning_rate=3e-4, views_of_photo=4)
-            return Recipe(network, lesson, steps=300)
+            hyperparameters = Hyperparameters(
+                base.manifest.embedder, loss, learning_rate=3e-4, views_of_photo=4
+            )
+            return Recipe(network, hyperparameters, steps=300)
         case Method.FULL:
-            lesson = Lesson(DINO_SETTINGS, loss, learning_rate=4e-5)
-            return Recipe(DinoEmbedder(DINO_SETTINGS.side), lesson, steps=500)
+            hyperparameters = Hyperparameters(DINO_SETTINGS, loss, learning_rate=4e-5)
+            return Recipe(DinoEmbedder(DINO_SETTINGS.side), hyperparameters, steps=500)
         case Method.PUBLISHED:
-            lesson = Lesson(PUBLISHED_SETTINGS, loss, learning_rate=1e-4, views_of_photo=2)
-            return Recipe(PublishedEmbedder(), lesson, steps=250)
+            hyperparameters = Hyperparameters(
+                PUBLISHED_SETTINGS, loss, learning_rate=1e-4, views_of_photo=2
+            )
+            return Recipe(PublishedEmbedder(), hyperparameters, steps=250)
 
 
 def _loss(job: EmbedderJob) -> losses.Loss:

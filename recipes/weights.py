@@ -1,4 +1,4 @@
-"""Makes the shipped weights again: python -m core.retraining.shipped DATA WORK
+"""Makes the shipped weights again: python -m recipes.weights DATA WORK
 
 DATA holds the public photos, laid out as the model card describes. Running it again resumes.
 """

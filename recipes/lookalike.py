@@ -1,4 +1,4 @@
-"""Makes the shipped look-alike function again: python -m core.retraining.shipped_lookalike DATA
+"""Makes the shipped look-alike function again: python -m recipes.lookalike DATA
 
 DATA holds the public photos, laid out as the model card describes. No test set is read.
 """
@@ -12,7 +12,6 @@ from rich.progress import track
 
 from core.files import photos_in, read_photo
 from core.photos import decode
-from core.retraining.lookalike_traits import Seen, fit_readout
 from core.vision import Vision
 from models.heads import Species
 from models.lookalike import BACKBONE, LOOKALIKE
@@ -20,6 +19,7 @@ from models.looks import patches_of, view_of
 from models.manifest import SHIPPED, ModelFolder
 from models.runtime import Network, load_network
 from models.training.lookalike_backbone import export_backbone
+from recipes.lookalike_traits import Seen, fit_readout
 
 
 def training_photos(data: Path) -> tuple[list[Path], list[Path]]:

@@ -9,12 +9,12 @@ from pathlib import Path
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 
-from core.retraining.affine import Array, apply, centred, picking, ridge, standardised, transport
 from core.retraining.whitening import fit_whitening
 from models import looks
 from models.lookalike import Readout
 from models.looks import ACROSS, DOWN, Patches
 from models.runtime import Floats
+from recipes.affine import Array, apply, centred, picking, ridge, standardised, transport
 
 LABELS = Path(__file__).parent / "lookalike_labels"
 LABELLED_PHOTO = "1"
