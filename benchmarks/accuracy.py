@@ -17,18 +17,18 @@ from benchmarks.hard_photos import hard_kinds, side_by_side
 from benchmarks.photo_sets import PhotoSets, show
 from bot.cli.running import open_vision
 from bot.settings import Settings
-from core.anchors import choose_anchors
-from core.doubts import Judge, SeveralCats
 from core.evaluation.detection import detection_scores
 from core.evaluation.household import Plan, Scores, count_answers, draw_households
 from core.evaluation.pairs import Pairs, PairScores
 from core.evaluation.samples import Samples
-from core.files import photos_by_animal, photos_in
-from core.naming import answer
-from core.photos import decode
-from core.registration import new_heads
+from core.galleries.naming import answer
+from core.galleries.registration import new_heads
+from core.images.files import photos_by_animal, photos_in
+from core.images.photos import decode
+from core.recognition.anchors import choose_anchors
+from core.recognition.doubts import Judge, SeveralCats
+from core.recognition.vote import Roster
 from core.retraining.labels import read_labelled
-from core.vote import Roster
 from models.heads import Species
 from models.metric import Points
 from recipes.weights import is_validation_cat

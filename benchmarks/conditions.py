@@ -14,11 +14,11 @@ from benchmarks.photo_sets import TEST_SETS, PhotoSets, part_of, show
 from core.evaluation.household import Plan, household_test
 from core.evaluation.pairs import Pairs, PairScores
 from core.evaluation.samples import Samples, embed_photos
-from core.files import photos_by_animal
-from core.photos import decode, to_jpeg
+from core.images.files import photos_by_animal
+from core.images.photos import decode, to_jpeg
 from core.progress import unwatched
+from core.recognition.vision import Vision
 from core.retraining.calibration import calibrate
-from core.vision import Vision
 from models.heads import Species
 from models.manifest import BACKGROUND
 from recipes.calibration import Log, dog_material

@@ -13,12 +13,12 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from core.anchors import ANCHORS, choose_anchors
 from core.evaluation.samples import Samples, embed_photos
-from core.files import photos_by_animal
+from core.images.files import photos_by_animal
 from core.progress import unwatched
-from core.vision import Vision
-from core.vote import HOUSEHOLD_CATS, Roster
+from core.recognition.anchors import ANCHORS, choose_anchors
+from core.recognition.vision import Vision
+from core.recognition.vote import HOUSEHOLD_CATS, Roster
 from models.manifest import SHIPPED, ModelFolder
 
 CONFIRMED = 5

@@ -17,10 +17,10 @@ from PIL import Image, ImageDraw, ImageFilter, ImageOps
 from bot.cli.running import open_vision
 from bot.settings import Settings
 from core.evaluation.detection import FOUND_OVERLAP, detection_scores
-from core.files import photos_in
-from core.photos import decode, to_jpeg
+from core.images.files import photos_in
+from core.images.photos import decode, to_jpeg
+from core.recognition.vision import Vision
 from core.retraining.labels import read_labelled
-from core.vision import Vision
 from models.heads import Box, Head, Species
 
 ROOM = (1280, 960)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from PIL import Image, ImageEnhance, ImageFilter, ImageOps
 
-from core.photos import to_jpeg
+from core.images.photos import to_jpeg
 from models.heads import Box
 
 DISTANT_HEAD = 60

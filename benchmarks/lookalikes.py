@@ -17,7 +17,7 @@ from PIL import Image, ImageDraw, ImageFont
 from bot.cli.running import open_vision
 from bot.settings import Settings
 from core.evaluation.lookalikes import closest_in_group, rankings, steadiness
-from core.files import photos_in, read_photo
+from core.images.files import photos_in, read_photo
 from core.lookalikes.index import PetIndex
 from core.lookalikes.shelves import PETS
 from models import looks

@@ -11,14 +11,14 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.photo_sets import show, unseen_cats
-from core.anchors import ANCHORS, choose_anchors
 from core.evaluation.household import Plan, household_test
 from core.evaluation.pairs import Pairs, PairScores
 from core.evaluation.samples import embed_photos
-from core.files import photos_by_animal
+from core.images.files import photos_by_animal
 from core.progress import unwatched
-from core.vision import Vision
-from core.vote import Roster
+from core.recognition.anchors import ANCHORS, choose_anchors
+from core.recognition.vision import Vision
+from core.recognition.vote import Roster
 from models.manifest import SHIPPED, ModelFolder
 from recipes.weights import lay_out, link, train_once
 

@@ -8,11 +8,12 @@ from PIL import Image, ImageEnhance, ImageOps
 
 from benchmarks.hard_photos import side_by_side
 from benchmarks.photo_sets import PhotoSets
-from core.anchors import ANCHORS, choose_anchors
+from core.entities import Verdict
 from core.evaluation.samples import Samples
-from core.naming import Answer, answer
-from core.photos import decode
-from core.vote import HOUSEHOLD_CATS, Caveat, Roster, Verdict
+from core.galleries.naming import Answer, answer
+from core.images.photos import decode
+from core.recognition.anchors import ANCHORS, choose_anchors
+from core.recognition.vote import HOUSEHOLD_CATS, Caveat, Roster
 
 PHOTOS_OF_A_CAT = 2
 

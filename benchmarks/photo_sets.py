@@ -8,9 +8,9 @@ import numpy as np
 
 from core.evaluation.household import Plan, household_test
 from core.evaluation.samples import Samples, embed_photos
-from core.files import photos_by_animal
+from core.images.files import photos_by_animal
 from core.progress import unwatched
-from core.vision import Vision
+from core.recognition.vision import Vision
 from models.heads import Species
 from models.runtime import Floats
 

@@ -11,8 +11,8 @@ from benchmarks.speed.samples import TELEGRAM_SIDE, enlarged
 from bot.cli.running import open_vision
 from bot.settings import Settings
 from core.evaluation.household import Plan
-from core.photos import decode
-from core.vision import Sight, Vision
+from core.images.photos import decode
+from core.recognition.vision import Sight, Vision
 from models.detector import Detector
 from models.heads import Species
 from models.manifest import DETECTOR

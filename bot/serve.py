@@ -18,8 +18,8 @@ from bot.queue.inbox import Inbox, open_inbox
 from bot.queue.waiting import Tasks
 from bot.settings import Settings
 from core.app import App
-from core.decoding.allocator import return_free_pages
 from core.errors import SetupError
+from core.memory import return_free_pages
 
 # Procfile hosts kill a process 30 seconds after asking it to stop.
 SECONDS_TO_FINISH = 25

@@ -5,11 +5,11 @@ from dataclasses import asdict
 
 from bot.chat.wording.errors import explain
 from core.entities import Cat
+from core.galleries.naming import Answer, Face
+from core.galleries.registration import Registration
+from core.images.photos import Photo
 from core.lookalikes.finder import Lookalike, Resemblance
-from core.naming import Answer, Face
-from core.photos import Photo
-from core.registration import Registration
-from core.verification import Likeness, Verification
+from core.recognition.verification import Likeness, Verification
 
 Json = dict[str, object]
 DECIMALS = 4

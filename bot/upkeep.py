@@ -8,10 +8,10 @@ from collections.abc import Mapping
 from bot.queue.inbox import Inbox
 from bot.settings import Settings
 from core.app import App
-from core.catalogues import rescuegroups
-from core.catalogues.rescuegroups import RescueGroups, Search
-from core.catalogues.starter import STARTER_COMMAND
 from core.errors import SetupError
+from core.lookalikes.catalogues import rescuegroups
+from core.lookalikes.catalogues.rescuegroups import RescueGroups, Search
+from core.lookalikes.catalogues.starter import STARTER_COMMAND
 
 SECONDS_BETWEEN_CLEANUPS = 60 * 60
 SECONDS_TO_CONNECT = 5 * 60

@@ -6,27 +6,27 @@ from contextlib import asynccontextmanager, closing
 from dataclasses import dataclass
 
 from core import limits
-from core.catalogues import Catalogues
-from core.conversations import Conversations
-from core.copies import Copies
-from core.corrections import Corrections
-from core.embeddings import Embeddings
-from core.galleries import Galleries
-from core.history import History
+from core.galleries.cats import Galleries
+from core.galleries.conversations import Conversations
+from core.galleries.copies import Copies
+from core.galleries.corrections import Corrections
+from core.galleries.embeddings import Embeddings
+from core.galleries.history import History
+from core.galleries.naming import Naming
+from core.galleries.registration import Registry
+from core.galleries.sightings import Sightings
+from core.galleries.strangers import Strangers
+from core.lookalikes.catalogues import Catalogues
 from core.lookalikes.finder import Lookalikes
-from core.naming import Naming
 from core.progress import Track, unwatched
-from core.registration import Registry
-from core.sightings import Sightings
+from core.recognition.vision import Vision
 from core.storage import erasing
 from core.storage.backend import Backend
 from core.storage.database import Database, open_database
 from core.storage.pictures import Space
-from core.strangers import Strangers
 from core.transfer.backup import Backups
 from core.transfer.exporting import Exporter
 from core.transfer.importing import Importer
-from core.vision import Vision
 from core.worker import Worker
 from models.heads import Species
 from models.lookalike import LookalikeModel

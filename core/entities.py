@@ -8,6 +8,12 @@ from core.permissions import Actor
 from models.heads import Species
 
 
+class Verdict(StrEnum):
+    MATCH = "match"
+    UNSURE = "unsure"
+    UNKNOWN = "unknown"
+
+
 @dataclass(frozen=True, slots=True)
 class Cat:
     id: int

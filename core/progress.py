@@ -1,7 +1,10 @@
 """How long jobs report their progress without knowing who watches."""
 
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 from typing import Protocol, TypeVar
+
+from core.errors import WhichcatError
 
 Item = TypeVar("Item")
 
@@ -12,3 +15,12 @@ class Track(Protocol):
 
 def unwatched(items: Sequence[Item], _label: str, /) -> Iterable[Item]:
     return items
+
+
+class Watcher(Protocol):
+    @property
+    def track(self) -> Track: ...
+
+    def remark(self, text: str) -> None: ...
+
+    def skip(self, photo: Path, error: WhichcatError) -> None: ...

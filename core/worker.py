@@ -5,9 +5,9 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar, TypeVarTuple
 
+from core import memory
 from core.budget import Budget
-from core.decoding import allocator
-from core.decoding.memory import OverShareError, keep_to_share
+from core.memory import OverShareError, keep_to_share
 from models.cpus import share_cpus_while, usable_cpus
 
 # Each holds a photo and a network's working memory.
@@ -21,8 +21,8 @@ class Worker:
     """A thread for each CPU. Large photos take turns outside those, out of the way."""
 
     def __init__(self) -> None:
-        allocator.return_large_blocks()
-        allocator.share_one_heap()
+        memory.return_large_blocks()
+        memory.share_one_heap()
         self.threads = min(MOST_THREADS, usable_cpus())
         self._jobs = 0
         self._pool = ThreadPoolExecutor(self.threads, "vision", initializer=self._join_pool)
@@ -56,8 +56,8 @@ class Worker:
 
 
 def _with_room(job: Callable[[*Arguments], Result], *arguments: *Arguments) -> Result:
-    allocator.return_free_pages()
+    memory.return_free_pages()
     try:
         return job(*arguments)
     finally:
-        allocator.return_free_pages()
+        memory.return_free_pages()

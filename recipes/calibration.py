@@ -10,7 +10,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from core.errors import WhichcatError
-from core.files import photos_by_animal, photos_in
+from core.images.files import photos_by_animal, photos_in
 from core.progress import Item
 from core.retraining.calibration import Material, calibrate
 from models.heads import Species

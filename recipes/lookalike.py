@@ -10,9 +10,9 @@ from pathlib import Path
 import numpy as np
 from rich.progress import track
 
-from core.files import photos_in, read_photo
-from core.photos import decode
-from core.vision import Vision
+from core.images.files import photos_in, read_photo
+from core.images.photos import decode
+from core.recognition.vision import Vision
 from models.heads import Species
 from models.lookalike import BACKBONE, LOOKALIKE
 from models.looks import patches_of, view_of

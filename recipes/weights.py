@@ -9,7 +9,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from core.files import photos_in
+from core.images.files import photos_in
 from models.heads import Box
 from models.manifest import FILES, MANIFEST, SCOUT, SHIPPED
 

@@ -11,9 +11,9 @@ from bot.queue.inbox import open_inbox
 from bot.settings import Settings
 from core import limits
 from core.app import open_app
+from core.recognition.vision import Vision
 from core.storage.columns import metadata
 from core.storage.urls import backend_at
-from core.vision import Vision
 from models.manifest import SHIPPED, ModelFolder
 from tests import loopback
 

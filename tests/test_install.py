@@ -17,7 +17,7 @@ from hatchling.builders.wheel import WheelBuilder
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
-from core.photos import FORMATS
+from core.images.photos import FORMATS
 from tests.command import saved
 from tests.doors import PageDoor
 from tests.photos import chelsea, chelsea_in_every_way, encoded, opened

@@ -11,12 +11,12 @@ from tempfile import TemporaryDirectory
 from benchmarks.scaling.measuring import apart, memory_samples
 from benchmarks.scaling.seeding import PHOTOS_OF_CAT, app_at, photo, seed
 from core.app import App, open_app
-from core.corrections import Claim
-from core.gallery_cache import MOST_CACHED_VECTORS
+from core.galleries.cache import MOST_CACHED_VECTORS
+from core.galleries.corrections import Claim
+from core.images.photos import to_jpeg
 from core.permissions import HOST
-from core.photos import to_jpeg
+from core.recognition.vision import Vision
 from core.storage.urls import backend_at
-from core.vision import Vision
 from models.manifest import SHIPPED, ModelFolder
 from tests.photos import chelsea
 

@@ -9,11 +9,11 @@ import numpy as np
 from sqlalchemy import insert
 
 from core.app import App, open_app
-from core.photos import to_jpeg
+from core.images.photos import to_jpeg
+from core.recognition.vision import Vision
 from core.storage.pictures import STORED_FLOAT
 from core.storage.tables import cats, galleries, heads, pictures, vectors
 from core.storage.urls import backend_at
-from core.vision import Vision
 from models.manifest import SHIPPED, ModelFolder
 from models.metric import unit
 from tests.photos import chelsea, chelsea_image, encoded

@@ -10,7 +10,7 @@ from benchmarks.speed.baselines import Baselines, open_baselines
 from benchmarks.speed.samples import CATS, GALLERY, Samples
 from benchmarks.speed.timing import Contender, timed
 from core.app import App, open_app
-from core.vision import Vision
+from core.recognition.vision import Vision
 
 DATABASE = "whichcat.sqlite3"
 

@@ -10,10 +10,10 @@ from sqlalchemy import delete, select
 from benchmarks.speed.bench import Bench
 from benchmarks.speed.samples import GALLERY, source
 from benchmarks.speed.timing import Goal, print_table, seconds_of
-from core import drawing
-from core.catalogues.folder import Folder
+from core.images import drawing
+from core.images.photos import to_jpeg
 from core.lookalikes import cards
-from core.photos import to_jpeg
+from core.lookalikes.catalogues.folder import Folder
 from core.storage.tables import heads, vectors
 
 LOOKALIKE_PHOTOS = 10

@@ -15,7 +15,7 @@ from benchmarks.speed.servers import running, running_bots
 from benchmarks.speed.timing import Contender, Goal, Times, in_turns, print_times, timed
 from bot.cli.commands import naming
 from bot.cli.report import Report
-from core.photos import decode
+from core.images.photos import decode
 
 CORE = "whichcat, core"
 # Not those of the load, since a fake that starts again repeats its message ids.

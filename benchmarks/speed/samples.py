@@ -9,8 +9,8 @@ from typing import Self
 from PIL import Image, ImageOps
 
 from core.app import App
-from core.files import PhotoSource, photos_by_animal
-from core.photos import to_jpeg
+from core.images.files import PhotoSource, photos_by_animal
+from core.images.photos import to_jpeg
 
 CATS, PHOTOS_OF_CAT = 10, 3
 TELEGRAM_SIDE, TELEGRAM_QUALITY = 1280, 87

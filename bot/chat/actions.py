@@ -5,9 +5,10 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, Field, TypeAdapter
 
 from bot.chat.messages import Form
-from core.flaws import Flaw
+from core.entities import Verdict
 from core.permissions import Editors
-from core.vote import Caveat, Verdict
+from core.recognition.flaws import Flaw
+from core.recognition.vote import Caveat
 
 
 class AboutHead(BaseModel):

@@ -19,7 +19,7 @@ from bot.chat.wording.text import Text, _, join, sentences
 from core import limits
 from core.app import App
 from core.errors import FileTooLargeError
-from core.files import PhotoSource
+from core.images.files import PhotoSource
 from core.permissions import Actor
 
 Offer = tuple[Text, Action]

@@ -14,7 +14,7 @@ from bot.cli.report import Report
 from bot.settings import Settings
 from core.app import App, open_app
 from core.errors import SetupError, StorageError, WhichcatError
-from core.vision import Vision
+from core.recognition.vision import Vision
 from models.manifest import BrokenModelError, ModelFolder
 
 Arguments = TypeVarTuple("Arguments")

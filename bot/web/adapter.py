@@ -21,7 +21,7 @@ from bot.chat.platforms import LOCAL, PAGE
 from bot.listening import LOOPBACK, USUAL_PORT, listening
 from bot.queue.inbox import Inbox
 from core import limits
-from core.files import read_photo
+from core.images.files import read_photo
 
 STATIC = Path(__file__).parent / "static"
 CHUNK_BYTES = 2**18

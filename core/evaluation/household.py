@@ -8,10 +8,11 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from core.anchors import ANCHORS, choose_anchors
+from core.entities import Verdict
 from core.errors import SetupError
 from core.evaluation.samples import Samples
-from core.vote import HOUSEHOLD_CATS, Decision, Roster, Verdict
+from core.recognition.anchors import ANCHORS, choose_anchors
+from core.recognition.vote import HOUSEHOLD_CATS, Decision, Roster
 from models.manifest import Rules
 from models.metric import Metric, Points
 

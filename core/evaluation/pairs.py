@@ -6,9 +6,9 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from core.caution import pair_distances
 from core.errors import SetupError
 from core.evaluation.samples import Samples
+from core.recognition.caution import pair_distances
 from models.manifest import Rules
 from models.margins import TRIPLET_MARGIN
 from models.runtime import Floats

@@ -10,10 +10,10 @@ from numpy.typing import NDArray
 
 from core.evaluation.charts import DIFFERENT_COLOUR, SAME_COLOUR, histograms, roc_curve
 from core.evaluation.pairs import Pairs
-from core.files import read_photo
-from core.photos import to_jpeg
-from core.verification import main_cat
-from core.vision import Vision
+from core.images.files import read_photo
+from core.images.photos import to_jpeg
+from core.recognition.verification import main_cat
+from core.recognition.vision import Vision
 
 MISTAKES_SHOWN = 12
 PORTRAIT_SIDE = 160

@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from core.errors import PhotoError, SetupError, WhichcatError
-from core.files import read_photo
+from core.images.files import read_photo
 from core.progress import Track
-from core.vision import Vision
+from core.recognition.vision import Vision
 from models.heads import Species
 from models.metric import Points
 

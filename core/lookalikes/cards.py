@@ -8,9 +8,9 @@ from functools import lru_cache
 
 from PIL import Image, ImageDraw
 
-from core.drawing import INK, PAPER, QUALITY, font_of
 from core.entities import Pet
-from core.photos import to_jpeg
+from core.images.drawing import INK, PAPER, QUALITY, font_of
+from core.images.photos import to_jpeg
 from models.portraits import from_jpeg, middle_of
 
 WIDTH = 1280

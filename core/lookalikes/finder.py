@@ -6,19 +6,19 @@ from itertools import chain
 
 from PIL import Image
 
-from core.embeddings import Embeddings
 from core.entities import Pet
 from core.errors import GoneError, NoHeadError
-from core.gallery_cache import GalleryCache
+from core.galleries.cache import GalleryCache
+from core.galleries.embeddings import Embeddings
+from core.galleries.naming import Naming
 from core.lookalikes.cards import Entry
 from core.lookalikes.index import Hit
 from core.lookalikes.shelves import PETS, CatalogueShelf, GalleryShelf, Query, Shelf
-from core.naming import Naming
+from core.recognition.vision import Vision
+from core.recognition.vote import Roster
 from core.storage.database import Database
 from core.storage.galleries import get_head
 from core.storage.pictures import load_jpegs
-from core.vision import Vision
-from core.vote import Roster
 from core.worker import Worker
 from models.heads import Species
 from models.lookalike import LookalikeModel

@@ -8,9 +8,9 @@ from typing import Protocol
 import numpy as np
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from core.embeddings import Embeddings
 from core.entities import Details, Pet
-from core.gallery_cache import CatVectors
+from core.galleries.cache import CatVectors
+from core.galleries.embeddings import Embeddings
 from core.lookalikes.index import Hit, PetIndex
 from core.storage import catalogues
 from core.storage.database import Database

@@ -8,13 +8,13 @@ from typing import TypeVar
 import numpy as np
 from PIL import Image
 
-from core.anchors import ANCHORS
 from core.errors import NoHeadError, PhotoError, SetupError
-from core.files import read_photo
+from core.images.files import read_photo
+from core.images.photos import to_jpeg
 from core.lookalikes.shelves import PETS
-from core.photos import to_jpeg
-from core.retraining.watcher import Watcher
-from core.vision import Vision
+from core.progress import Watcher
+from core.recognition.anchors import ANCHORS
+from core.recognition.vision import Vision
 from models.heads import Species
 
 FEWEST_TO_TRAIN = 3

@@ -9,14 +9,14 @@ from PIL import Image, ImageEnhance, ImageOps
 
 from core.errors import SetupError
 from core.evaluation.samples import Samples
-from core.files import read_photo
-from core.photos import decode, to_jpeg
+from core.images.files import read_photo
+from core.images.photos import decode, to_jpeg
+from core.progress import Watcher
+from core.recognition.vision import Vision
 from core.retraining.animals import main_heads
 from core.retraining.night import at_night, fit_night, night_directions
 from core.retraining.sharpening import choose_sharpening
 from core.retraining.thresholds import Validation, fit_rules
-from core.retraining.watcher import Watcher
-from core.vision import Vision
 from models.heads import Species
 from models.manifest import (
     BACKGROUND,

@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from core.anchors import ANCHORS
 from core.evaluation.household import Plan, draw_households
 from core.evaluation.samples import Samples
-from core.vote import HOUSEHOLD_CATS
+from core.recognition.anchors import ANCHORS
+from core.recognition.vote import HOUSEHOLD_CATS
 from models.manifest import Rules
 from models.metric import Metric
 

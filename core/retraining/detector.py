@@ -8,14 +8,14 @@ from PIL import ImageOps
 
 from core.errors import PhotoError, SetupError
 from core.evaluation.detection import detection_scores
-from core.files import read_photo
-from core.photos import decode, to_jpeg
+from core.images.files import read_photo
+from core.images.photos import decode, to_jpeg
+from core.progress import Watcher
+from core.recognition.vision import Vision
 from core.retraining.comparison import Comparison
 from core.retraining.labels import LabelledPhoto, read_labelled
 from core.retraining.options import DetectorJob, ScoutJob
 from core.retraining.output import claim_output, keep_from_base
-from core.retraining.watcher import Watcher
-from core.vision import Vision
 from models.detector import Detector
 from models.heads import Species
 from models.manifest import BACKGROUND, DETECTOR, EMBEDDER, FILES, SCOUT, SHIPPED, ModelFolder

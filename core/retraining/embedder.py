@@ -5,18 +5,18 @@ from pathlib import Path
 
 import numpy as np
 
-from core.anchors import ANCHORS
 from core.errors import SetupError
 from core.evaluation.household import Plan, household_test
 from core.evaluation.samples import Samples, embed_photos
-from core.files import photos_by_animal, photos_in
+from core.images.files import photos_by_animal, photos_in
+from core.progress import Watcher
+from core.recognition.anchors import ANCHORS
+from core.recognition.vision import Vision
 from core.retraining.animals import Crop, check_enough, crop_heads, mostly_cats, split
 from core.retraining.calibration import Material, calibrate
 from core.retraining.comparison import Comparison
 from core.retraining.options import EmbedderJob, LossName, Method
 from core.retraining.output import claim_output, keep_from_base
-from core.retraining.watcher import Watcher
-from core.vision import Vision
 from models.heads import Species
 from models.manifest import BACKGROUND, DETECTOR, SCOUT, SHIPPED, ModelFolder
 

@@ -6,12 +6,12 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from core.progress import Watcher
+from core.recognition.vision import Vision
 from core.retraining.animals import Crop
 from core.retraining.methods import recipe_for
 from core.retraining.options import EmbedderJob, Method
-from core.retraining.watcher import Watcher
 from core.retraining.whitening import fit_whitening
-from core.vision import Vision
 from models.heads import Species
 from models.manifest import EMBEDDER, EmbedderSettings, ModelFolder
 from models.metric import Metric, unit

@@ -7,7 +7,7 @@ from pathlib import Path
 import yaml
 
 from core.errors import SetupError
-from core.files import photos_in
+from core.images.files import photos_in
 from models.heads import Box, Head, Species
 
 WORDS = {

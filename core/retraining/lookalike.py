@@ -10,12 +10,12 @@ import numpy as np
 
 from core.errors import SetupError
 from core.evaluation.lookalikes import TOP, closest_in_group, steadiness
-from core.files import photos_in
+from core.images.files import photos_in
+from core.progress import Watcher
+from core.recognition.vision import Vision
 from core.retraining.animals import VALIDATION_SHARE, main_heads
 from core.retraining.options import Job
 from core.retraining.output import claim_output
-from core.retraining.watcher import Watcher
-from core.vision import Vision
 from models.heads import Species
 from models.lookalike import BACKBONE, LOOKALIKE, LookalikeModel, Readout
 from models.manifest import SHIPPED, ModelFolder

@@ -10,7 +10,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from core.errors import SetupError
-from core.files import is_clutter
+from core.images.files import is_clutter
 from core.retraining.options import Job
 from models.lookalike import LOOKALIKE
 from models.manifest import SHIPPED

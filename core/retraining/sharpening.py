@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 from PIL import Image, ImageFilter
 
-from core.flaws import sharpness_of
 from core.progress import Track
+from core.recognition.flaws import sharpness_of
 from models.embedder import Embedder
 from models.manifest import Sharpening
 from models.portraits import MARGIN

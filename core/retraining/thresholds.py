@@ -10,11 +10,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from core.anchors import ANCHORS, choose_anchors
 from core.evaluation.pairs import Pairs
 from core.evaluation.samples import Samples
+from core.recognition.anchors import ANCHORS, choose_anchors
+from core.recognition.vote import HOUSEHOLD_CATS, Roster
 from core.retraining.caution import Condition, fit_caution
-from core.vote import HOUSEHOLD_CATS, Roster
 from models.manifest import Rules
 from models.metric import Metric, Points
 from models.runtime import Floats

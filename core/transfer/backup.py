@@ -13,9 +13,9 @@ from tempfile import TemporaryDirectory
 
 from core.entities import Change, Kind, Totals
 from core.errors import NewerDatabaseError, NothingToExportError, SetupError, WhichcatError
+from core.galleries.registration import Registration
 from core.permissions import HOST
 from core.progress import Track
-from core.registration import Registration
 from core.storage import catalogues, chats
 from core.storage.copying import copy_if_empty, totals_of
 from core.storage.database import Database, open_database

@@ -9,7 +9,7 @@ from typing import BinaryIO
 
 from core import limits
 from core.errors import NothingToExportError
-from core.files import is_clutter
+from core.images.files import is_clutter
 from core.names import name_key
 from core.permissions import GallerySettings
 from core.storage.database import Database

@@ -5,7 +5,6 @@ from collections.abc import AsyncIterator
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
-from core.embeddings import Embeddings
 from core.entities import Change
 from core.errors import (
     ArchivedError,
@@ -19,11 +18,12 @@ from core.errors import (
     WhichcatError,
     ZipFault,
 )
-from core.files import PhotoSource
+from core.galleries.embeddings import Embeddings
+from core.galleries.registration import Registration, Registry
+from core.images.files import PhotoSource
 from core.names import name_key
 from core.permissions import GallerySettings
 from core.progress import Track
-from core.registration import Registration, Registry
 from core.storage.database import Database
 from core.storage.edit import editing
 from core.transfer.layout import photos_by_cat, root_of_zip

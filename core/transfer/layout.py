@@ -1,13 +1,19 @@
-"""Reads from the paths of photos which cat each shows."""
+"""Reads from the paths of photos which animal each shows."""
 
 import re
 from collections import defaultdict
 from collections.abc import Collection
-from pathlib import PurePosixPath
+from pathlib import PurePath, PurePosixPath
 
-from core.file_names import is_numbered, name_in
 from core.names import name_key
 
+NUMBERED = re.compile(r"(.{1,80}?)(?:[ _-]+\d+| ?\(\d+\)|(?<=[^\W\d_]{3})\d\d?)")
+CAMERA_NAME = re.compile(
+    r"(_?(img|dsc[fn]?|pxl|mvimg|gopr|pict?|photo|image|picture|scan)([\W_\d].*)?"
+    r"|(screenshot|screen shot|whatsapp|signal-|fb_img|received_|untitled).*"
+    r"|cat|p\d{7}|[0-9a-f-]{20,}|[\d\s_.()-]+)",
+    re.IGNORECASE | re.DOTALL,
+)
 MOST_WRAPPERS = 8
 
 
@@ -54,3 +60,14 @@ def _holds_cats(folder: PurePosixPath, paths: Collection[PurePosixPath]) -> bool
     keys = [name_key(name) for name in names if name]
     is_its_own = any(name_key(folder.name) in key for key in keys)
     return 2 * len(keys) > len(loose) and not is_its_own
+
+
+def name_in(path: PurePath) -> str | None:
+    """`Luna_2.jpg` shows Luna, and `IMG_0412.jpg` says nothing."""
+    numbered = NUMBERED.fullmatch(path.stem)
+    name = numbered[1] if numbered else path.stem
+    return None if CAMERA_NAME.fullmatch(name) else name
+
+
+def is_numbered(path: PurePath) -> bool:
+    return bool(NUMBERED.fullmatch(path.stem))

@@ -4,15 +4,15 @@ import time
 from collections.abc import Sequence
 
 from core import limits
-from core.decoding.faults import as_photo_errors
-from core.doubts import RegisteredAs
-from core.embeddings import Embeddings
 from core.entities import Cat, Change
 from core.errors import CatFullError, DamagedPhotoError, PhotoError
-from core.files import PhotoSource
+from core.galleries.embeddings import Embeddings
+from core.galleries.registration import Added, AlreadyThere, Doubted, Outcome, Registration
+from core.images.decoding.faults import as_photo_errors
+from core.images.files import PhotoSource
+from core.images.photos import JPEG_START, decode, to_jpeg
 from core.names import clean_name
-from core.photos import JPEG_START, decode, to_jpeg
-from core.registration import Added, AlreadyThere, Doubted, Outcome, Registration
+from core.recognition.doubts import RegisteredAs
 from core.storage import galleries
 from core.storage.database import Database
 from core.storage.edit import Edit, editing

@@ -22,7 +22,14 @@ from core.errors import (
     ZipTooFullError,
     ZipUnpacksTooLargeError,
 )
-from core.files import PhotoSource, files_in, is_clutter, is_photo_file, may_be_photo, source_of
+from core.images.files import (
+    PhotoSource,
+    files_in,
+    is_clutter,
+    is_photo_file,
+    may_be_photo,
+    source_of,
+)
 from core.transfer.manifest import MANIFEST
 
 Files = dict[PurePosixPath, PhotoSource]

@@ -5,9 +5,9 @@ from unittest.mock import Mock
 
 import pytest
 
+from core import memory
 from core import worker as workers
-from core.decoding import memory
-from core.vision import Vision
+from core.recognition.vision import Vision
 from models import runtime
 from models.cpus import are_cpus_shared
 from tests.photos import chelsea

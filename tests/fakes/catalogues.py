@@ -8,7 +8,7 @@ import tarfile
 import pytest
 from aiohttp import web
 
-from core.catalogues import downloads, oxford
+from core.lookalikes.catalogues import downloads, oxford
 from tests.fakes.server import serving
 from tests.photos import chelsea, no_head
 

@@ -3,6 +3,7 @@ import math
 import pytest
 from PIL import Image, ImageOps
 
+from core.recognition.vision import Vision
 from models.heads import Box, Species
 from tests.photos import chelsea_image, encoded, no_head, opened, person, side_by_side
 
@@ -83,7 +84,7 @@ def test_the_search_finds_a_head_in_any_of_its_parts(vision, monkeypatch, corner
 @pytest.mark.parametrize("border", [0, 1500])
 def test_pixels_show_the_same_cat_as_their_file(vision, border):
     frame = ImageOps.expand(chelsea_image(), border, "tan")
-    of_file, of_pixels = vision.look(encoded(frame)), vision.look(frame)
+    of_file, of_pixels = vision.look(encoded(frame)), Vision(vision.model).look(frame)
     (expected,), (found,) = of_file.cats(), of_pixels.cats()
     assert (
         of_pixels.photo.in_original(found.box).overlap(of_file.photo.in_original(expected.box))

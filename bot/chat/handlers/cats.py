@@ -6,9 +6,9 @@ from bot.chat.handlers.finding import named_cat
 from bot.chat.handlers.pages import page_of
 from bot.chat.wording.phrases import HOW_TO_REGISTER, NO_CATS_YET
 from bot.chat.wording.text import Text, _, join, layout, ngettext, sentences, verbatim
-from core import drawing
 from core.entities import Cat
 from core.errors import GoneError
+from core.images import drawing
 
 CATS_A_PAGE = 12
 PHOTOS_A_PAGE = 12

@@ -8,10 +8,10 @@ from bot.chat.handlers.pages import page_of
 from bot.chat.wording.results import summary, what_next
 from bot.chat.wording.text import Text, _, join, ngettext, sentences, verbatim
 from core import limits
-from core.corrections import Claim, Claimed
 from core.errors import ClaimedError
+from core.galleries.corrections import Claim, Claimed
+from core.galleries.registration import Added, AlreadyThere, Registration
 from core.names import clean_name, name_key, similar_names
-from core.registration import Added, AlreadyThere, Registration
 
 NAMES_A_PAGE = 8
 

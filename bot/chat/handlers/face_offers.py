@@ -4,9 +4,9 @@ from bot.chat.actions import FindLookalikes, GiveHead, NameHead, PickCat, ShowFa
 from bot.chat.exchange import Offer
 from bot.chat.wording.results import describe_verdict
 from bot.chat.wording.text import Text, _, ngettext, sentences, verbatim
-from core.anchors import ANCHORS
-from core.sightings import Seen
-from core.vote import Verdict
+from core.entities import Verdict
+from core.galleries.sightings import Seen
+from core.recognition.anchors import ANCHORS
 
 
 def facts_of(seen: Seen, *, is_gallery_empty: bool) -> ShowFace:

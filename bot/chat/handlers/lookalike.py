@@ -10,12 +10,12 @@ from bot.chat.wording.errors import explain
 from bot.chat.wording.lookalikes import HOW_TO_ADD_PETS, describe_pets, species_in
 from bot.chat.wording.text import Text, _, join, ngettext, sentences, verbatim
 from core import limits
-from core.catalogues import oxford
-from core.catalogues.source import ADDING, DOWNLOADING
 from core.entities import Pet
 from core.errors import GoneError, NoHeadError, PhotoError
 from core.limits import MEGABYTE
 from core.lookalikes import cards
+from core.lookalikes.catalogues import oxford
+from core.lookalikes.catalogues.source import ADDING, DOWNLOADING
 from core.lookalikes.choosing import choose
 from core.lookalikes.finder import Resemblance
 from core.lookalikes.shelves import PETS

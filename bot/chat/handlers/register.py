@@ -8,11 +8,11 @@ from bot.chat.wording.errors import explain
 from bot.chat.wording.phrases import about_photos
 from bot.chat.wording.results import explain_doubt, summary, what_next
 from bot.chat.wording.text import Text, _, join, sentences
-from core import drawing
-from core.doubts import Doubt, LikeAnotherCat, RegisteredAs, SeveralCats
 from core.errors import WhichcatError
+from core.galleries.registration import AlreadyThere, Doubted, Registration
+from core.images import drawing
 from core.names import clean_name, name_key, similar_names
-from core.registration import AlreadyThere, Doubted, Registration
+from core.recognition.doubts import Doubt, LikeAnotherCat, RegisteredAs, SeveralCats
 
 # Discord shows 25 buttons at most.
 MOST_OFFERS = 24

@@ -5,9 +5,9 @@ from bot.chat.wording.errors import explain
 from bot.chat.wording.phrases import about_photo
 from bot.chat.wording.results import describe_pair
 from bot.chat.wording.text import _
-from core import drawing
 from core.errors import NoHeadError, NotACatError, PhotoError
-from core.verification import main_cat, verify
+from core.images import drawing
+from core.recognition.verification import main_cat, verify
 
 
 async def same(exchange: Exchange) -> None:

@@ -15,10 +15,10 @@ from bot.chat.wording.results import why_skipped
 from bot.chat.wording.text import BLANK, Text, _, join, layout, ngettext, sentences
 from core.entities import Change, Kind
 from core.errors import DownloadError, FileTooLargeError, StorageError, WhichcatError
-from core.files import PhotoSource
+from core.galleries.registration import AlreadyThere, Registration
+from core.images.files import PhotoSource
 from core.limits import MEGABYTE
 from core.names import name_key, printable
-from core.registration import AlreadyThere, Registration
 from core.transfer.importing import Batch, plan_import
 from core.transfer.sources import files_of_upload
 

@@ -12,15 +12,16 @@ from bot.chat.wording.errors import explain
 from bot.chat.wording.phrases import SEND_A_PHOTO, about_photos
 from bot.chat.wording.results import REFLECTION
 from bot.chat.wording.text import BLANK, Text, _, join, layout, ngettext, sentences
-from core import drawing, limits
-from core.anchors import ANCHORS
+from core import limits
+from core.entities import Verdict
 from core.errors import NoHeadError, PhotoError, ZipIsNoPhotoError
-from core.files import PhotoSource
-from core.naming import Answer
-from core.photos import Photo
-from core.sightings import Seen
+from core.galleries.naming import Answer
+from core.galleries.sightings import Seen
+from core.images import drawing
+from core.images.files import PhotoSource
+from core.images.photos import Photo
+from core.recognition.anchors import ANCHORS
 from core.transfer.sources import is_zip
-from core.vote import Verdict
 from models.heads import Species
 
 MOST_BUTTONS = 12

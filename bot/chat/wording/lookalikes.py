@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 
 from bot.chat.wording.text import Text, _, join, layout, verbatim
-from core.catalogues.starter import STARTER_COMMAND
 from core.entities import Pet
+from core.lookalikes.catalogues.starter import STARTER_COMMAND
 from core.lookalikes.shelves import PETS
 from models.heads import Species
 

@@ -3,14 +3,15 @@
 from bot.chat.wording.errors import explain
 from bot.chat.wording.phrases import NOW_SEND_A_PHOTO, either
 from bot.chat.wording.text import Text, _, ngettext, sentences
-from core.anchors import ANCHORS
-from core.doubts import Doubt, LikeAnotherCat, RegisteredAs, SeveralCats, UnlikeItsCat
+from core.entities import Verdict
 from core.errors import WhichcatError
-from core.flaws import Flaw
-from core.naming import Face
-from core.registration import AlreadyThere, Doubted, Outcome, Registration
-from core.verification import Likeness, Verification
-from core.vote import Caveat, Verdict
+from core.galleries.naming import Face
+from core.galleries.registration import AlreadyThere, Doubted, Outcome, Registration
+from core.recognition.anchors import ANCHORS
+from core.recognition.doubts import Doubt, LikeAnotherCat, RegisteredAs, SeveralCats, UnlikeItsCat
+from core.recognition.flaws import Flaw
+from core.recognition.verification import Likeness, Verification
+from core.recognition.vote import Caveat
 
 REASONS: dict[Flaw | Caveat | None, Text] = {
     Flaw.TOO_SMALL: _("The face is too small to see well. A closer photo helps."),

@@ -8,11 +8,11 @@ from bot.cli.report import Report, about, count
 from bot.settings import Settings
 from bot.upkeep import adoptable_pets
 from core.app import App
-from core.catalogues import oxford
-from core.catalogues.folder import Folder
-from core.catalogues.rescuegroups import Search
-from core.catalogues.source import Source
 from core.errors import SetupError
+from core.lookalikes.catalogues import oxford
+from core.lookalikes.catalogues.folder import Folder
+from core.lookalikes.catalogues.rescuegroups import Search
+from core.lookalikes.catalogues.source import Source
 
 
 async def add(app: App, report: Report, folder: Path) -> None:

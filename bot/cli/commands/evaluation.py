@@ -11,7 +11,7 @@ from core.evaluation.household import Plan, household_size, household_test
 from core.evaluation.pairs import Pairs, PairScores
 from core.evaluation.report import report_page
 from core.evaluation.samples import embed_photos
-from core.files import photos_by_animal
+from core.images.files import photos_by_animal
 
 
 def evaluate(report: Report, folder: Path, plan: Plan, page: Path | None) -> None:

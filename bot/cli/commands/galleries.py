@@ -8,9 +8,9 @@ from bot.chat.wording.results import summary, why_skipped
 from bot.cli.report import Report, about, count, no_cats_in
 from core.app import App
 from core.errors import PhotoError, SetupError
-from core.files import photos_in, source_of
+from core.galleries.registration import AlreadyThere, Doubted, Registration
+from core.images.files import photos_in, source_of
 from core.names import name_key
-from core.registration import AlreadyThere, Doubted, Registration
 
 
 async def register(

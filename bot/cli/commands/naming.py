@@ -16,9 +16,9 @@ from bot.cli.running import open_vision
 from bot.settings import Settings
 from core.app import App
 from core.errors import NoHeadError, NotACatError, PhotoError
-from core.files import read_photo
+from core.images.files import read_photo
 from core.lookalikes.finder import Resemblance
-from core.verification import Likeness, main_cat, verify
+from core.recognition.verification import Likeness, main_cat, verify
 from core.worker import Worker
 from models.heads import Species
 

@@ -16,8 +16,8 @@ from bot.cli.report import Report, count
 from core.app import App
 from core.entities import Change, Kind, Totals
 from core.errors import NothingToExportError, NothingToImportError, SetupError, WhichcatError
+from core.galleries.registration import Registration
 from core.permissions import HOST
-from core.registration import Registration
 from core.transfer.backup import is_backup
 from core.transfer.importing import plan_import
 from core.transfer.manifest import MANIFEST, MARKER

@@ -6,8 +6,8 @@ import subprocess
 import sys
 from pathlib import Path
 
-from core.catalogues.folder import Folder
-from core.embeddings import PICTURES_A_COMMIT
+from core.galleries.embeddings import PICTURES_A_COMMIT
+from core.lookalikes.catalogues.folder import Folder
 from core.transfer.backup import DATABASE
 from tests.command import saved, whichcat
 from tests.database import on_both_databases, rows_in

@@ -13,8 +13,8 @@ from bot.queue import answering
 from bot.queue.inbox import admit
 from core import budget, limits
 from core.errors import TooManyPhotosError
+from core.images.photos import decode
 from core.permissions import HOST
-from core.photos import decode
 from tests.command import PATIENCE, eventually
 from tests.database import rows_in
 from tests.doors import counted, stall

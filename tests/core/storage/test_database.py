@@ -4,8 +4,8 @@ from alembic.migration import MigrationContext
 
 from core import limits
 from core.app import open_app
-from core.corrections import Claim
 from core.errors import CatFullError, GalleryFullError
+from core.galleries.corrections import Claim
 from core.permissions import HOST
 from core.storage.columns import metadata
 from core.storage.galleries import names_containing

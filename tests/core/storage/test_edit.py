@@ -5,8 +5,8 @@ from contextlib import suppress
 
 import pytest
 
-from core.corrections import Claim
 from core.errors import NothingToUndoError, WhichcatError
+from core.galleries.corrections import Claim
 from core.permissions import HOST, Editors, GallerySettings
 from core.storage import chats
 from core.storage.snapshot import cat_records

@@ -9,8 +9,8 @@ from pathlib import Path
 
 import pytest
 
+from core.galleries.registration import Added, AlreadyThere
 from core.permissions import HOST, Editors, GallerySettings
-from core.registration import Added, AlreadyThere
 from core.storage.chats import current_key
 from core.storage.tables import changes
 from tests.command import saved, whichcat

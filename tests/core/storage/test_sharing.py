@@ -7,8 +7,8 @@ import pytest
 
 from core import limits
 from core.app import open_app
-from core.corrections import Claim
 from core.errors import AlreadyUndoneError, GalleryFullError
+from core.galleries.corrections import Claim
 from core.permissions import HOST
 from core.storage.galleries import ensure_gallery, find_gallery
 from tests.database import kept_heads, on_both_databases

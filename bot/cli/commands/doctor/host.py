@@ -11,10 +11,10 @@ from bot.cli.report import count
 from bot.cli.running import open_vision
 from bot.settings import Settings
 from core.databases import SqliteFile, inspect_database
-from core.decoding.memory import usable_memory
 from core.errors import SetupError
+from core.images.photos import to_jpeg
 from core.limits import MEGABYTE
-from core.photos import to_jpeg
+from core.memory import usable_memory
 from models.cpus import usable_cpus
 from models.heads import Species
 from models.lookalike import LookalikeModel

@@ -4,7 +4,7 @@ from PIL import ImageOps
 
 from bot.chat.handlers import corrections, who
 from core import limits
-from core.strangers import HEADS_IN_VOTE
+from core.galleries.strangers import HEADS_IN_VOTE
 from tests.database import kept_heads
 from tests.photos import cat_photos, chelsea, encoded, opened, side_by_side
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from core.catalogues.folder import Folder
+from core.lookalikes.catalogues.folder import Folder
 from tests.command import eventually, saved, whichcat
 from tests.photos import chelsea, dog, opened, person, side_by_side
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from core.app import open_app
-from core.catalogues.folder import Folder
+from core.lookalikes.catalogues.folder import Folder
 from core.permissions import HOST, Editors, GallerySettings
 from core.progress import unwatched
 from core.storage import chats

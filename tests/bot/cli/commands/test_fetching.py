@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from core.catalogues import oxford
+from core.lookalikes.catalogues import oxford
 from tests.command import saved, whichcat
 from tests.fakes.catalogues import KEY, POSTCODE
 from tests.photos import chelsea

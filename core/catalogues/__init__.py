@@ -1,5 +1,0 @@
-"""The catalogues of pets that look-alikes come from, and the sources that fill them."""
-
-from core.catalogues.manager import Catalogues
-
-__all__ = ["Catalogues"]

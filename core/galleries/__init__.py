@@ -1,0 +1,1 @@
+"""What a chat does with its cats: registering, naming, correcting, sightings and history."""

@@ -1,0 +1,1 @@
+"""From bytes to upright pixels, and the pictures that answers carry."""

@@ -1,0 +1,1 @@
+"""The parts of `core.images.photos.decode`: a reader for each format, and colours."""

@@ -1,0 +1,1 @@
+"""From pixels to heads and vectors, and the vote. Nothing here knows the database."""
