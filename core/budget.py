@@ -8,7 +8,8 @@ from enum import Enum, auto
 
 from core import limits
 
-SLOTS = 8
+# In a busy bot, most slots hold a decoded photo that waits for the database.
+SLOTS = 4
 
 
 class Need(Enum):

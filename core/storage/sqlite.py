@@ -13,6 +13,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine, create_async_en
 from core.errors import DatabaseUnavailableError, DiskFullError, StorageError
 from core.storage.backend import BUSY_SECONDS
 
+CONNECTIONS = 3
 PRIMARY_CODE = 0xFF
 FAULTS: dict[int, type[StorageError]] = {
     sqlite3.SQLITE_FULL: DiskFullError,
@@ -47,6 +48,9 @@ class SqliteFile:
             connect_args={"timeout": BUSY_SECONDS, "isolation_level": None},
             # A connection forgets its cached pages whenever another has written.
             pool_use_lifo=True,
+            # Each has a thread and a cache of its own.
+            pool_size=CONNECTIONS,
+            max_overflow=0,
             hide_parameters=True,
         )
         event.listen(engine.sync_engine, "connect", _configure)

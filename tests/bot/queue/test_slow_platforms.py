@@ -19,6 +19,7 @@ from tests.fakes.telegram import FakeTelegram, RefusalError
 from tests.photos import chelsea, person, zipped
 
 AN_HOUR = RefusalError(429, "Too Many Requests", {"retry_after": 3600})
+CHATS = 2 * SLOTS
 PADDING = bytes(9_000_000)
 
 
@@ -47,8 +48,8 @@ async def test_a_stalled_reply_to_a_large_file_holds_up_no_other_large_file(tele
 @pytest.mark.parametrize("is_forum", [False, True])
 async def test_downloads_that_are_told_to_wait_hold_up_no_other_chat(telegram, is_forum):
     fake = telegram.fake
-    fake.refusals["getFile"] = [AN_HOUR] * SLOTS
-    for number in range(1, SLOTS + 1):
+    fake.refusals["getFile"] = [AN_HOUR] * CHATS
+    for number in range(1, CHATS + 1):
         topic = {"message_thread_id": number, "is_topic_message": True} if is_forum else {}
         fake.push_album(GROUP if is_forum else number, "/who", [chelsea()], **topic)
     await eventually(lambda: not fake.refusals["getFile"])
@@ -56,19 +57,19 @@ async def test_downloads_that_are_told_to_wait_hold_up_no_other_chat(telegram, i
     fake.push_album(101, "", [chelsea()])
     await eventually(lambda: len(fake.sent) == 2)
     assert sorted(chats_answered(fake)) == [100, 101]
-    assert len(await resume(telegram)) == 2 + SLOTS
+    assert len(await resume(telegram)) == 2 + CHATS
 
 
 async def test_look_ups_that_are_told_to_wait_hold_up_no_other_chat(telegram):
     fake = telegram.fake
-    fake.refusals["getChatMember"] = [AN_HOUR] * SLOTS
-    for number in range(SLOTS):
+    fake.refusals["getChatMember"] = [AN_HOUR] * CHATS
+    for number in range(CHATS):
         fake.push_album(GROUP - number, "/register Tom", [chelsea()], user=1)
     await eventually(lambda: not fake.refusals["getChatMember"])
     fake.push_album(100, "", [chelsea()])
     await eventually(lambda: fake.sent)
     assert chats_answered(fake) == [100]
-    assert len(await resume(telegram)) == 1 + SLOTS
+    assert len(await resume(telegram)) == 1 + CHATS
 
 
 async def test_downloads_that_hang_hold_up_no_text(telegram, monkeypatch):
