@@ -34,7 +34,9 @@ async def cats(exchange: Exchange, action: ShowList | None = None) -> None:
     lines = [layout("{n}. {cat}", n=number, cat=_counted(cat)) for number, cat in page.numbered]
     offers = [(verbatim(cat.name), ShowCat(cat=cat.id)) for cat in page.items]
     sheet = await sheet_of(exchange, covers, page.first_number)
-    await exchange.reply(join("\n", [heading, *lines]), sheet, [*offers, *page.turns, *archive])
+    await exchange.reply(
+        join("\n", [heading, *lines]), sheet, [*offers, *page.navigation, *archive]
+    )
 
 
 async def archived(exchange: Exchange, action: ShowList) -> None:
@@ -51,7 +53,7 @@ async def archived(exchange: Exchange, action: ShowList) -> None:
         (_("Restore {name}", name=cat.name), RunCommand(command="restore", argument=cat.name))
         for cat in page.items
     ]
-    await exchange.reply(join("\n", lines), offers=offers + page.turns)
+    await exchange.reply(join("\n", lines), offers=offers + page.navigation)
 
 
 async def one_cat(exchange: Exchange) -> None:
@@ -68,7 +70,7 @@ async def show_cat(exchange: Exchange, action: ShowCat) -> None:
     text = join("\n", [heading, _("Pick a photo to remove it or move it to another cat.")])
     offers = [(_("Photo {n}", n=n), ShowPhoto(cat=cat.id, head=head)) for n, head in page.numbered]
     sheet = await sheet_of(exchange, list(page.items), page.first_number)
-    await exchange.reply(text, sheet, [*offers, *page.turns])
+    await exchange.reply(text, sheet, [*offers, *page.navigation])
 
 
 async def show_photo(exchange: Exchange, action: ShowPhoto) -> None:

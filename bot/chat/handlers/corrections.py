@@ -44,8 +44,11 @@ async def pick_cat(exchange: Exchange, action: PickCat, opening: Text | None = N
     offers: list[Offer] = [
         (verbatim(cat.name), GiveHead(head=head, was=was, cat=cat.id)) for cat in page.items
     ]
-    if page.turns:
-        offers += [*page.turns, (_("Type the name"), NameHead(head=head, was=was, is_new=False))]
+    if page.navigation:
+        offers += [
+            *page.navigation,
+            (_("Type the name"), NameHead(head=head, was=was, is_new=False)),
+        ]
     await exchange.reply(
         sentences(opening, _("Which cat is it{page}?", page=page.position)),
         await sheet_of(exchange, [head]),

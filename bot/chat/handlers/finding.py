@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 
 from bot.chat.actions import RunCommand, ShowList
 from bot.chat.exchange import Exchange, Offer
-from bot.chat.wording.phrases import NO_CATS_YET, either
+from bot.chat.wording.phrases import NO_CATS_YET
 from bot.chat.wording.text import Text, _, sentences, verbatim
 from core import limits
 from core.entities import Cat
@@ -51,7 +51,9 @@ async def known_cat(
 
 
 def no_such_cat(name: str, similar: list[str]) -> Text:
-    guess = _("Did you mean {names}?", names=either(similar)) if similar else None
+    guess = _("Did you mean {name}?", name=similar[0]) if similar else None
+    if others := ", ".join(similar[:-1]):
+        guess = _("Did you mean {others} or {last}?", others=others, last=similar[-1])
     return sentences(_("I don't know a cat called {name}.", name=name), guess)
 
 

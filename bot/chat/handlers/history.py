@@ -46,4 +46,4 @@ async def history(exchange: Exchange, action: ShowList | None = None) -> None:
         for number, it in page.numbered
     ]
     offers = [(_("Undo {n}", n=n), Undo(change=change.id)) for n, change in page.numbered]
-    await exchange.reply(join("\n", [heading, *lines]), offers=[*offers, *page.turns])
+    await exchange.reply(join("\n", [heading, *lines]), offers=[*offers, *page.navigation])

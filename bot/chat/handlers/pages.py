@@ -18,7 +18,7 @@ class Page(Generic[Item]):
     first_number: int
     position: Text
     """To put in a heading. Empty if the list has one page."""
-    turns: list[Offer]
+    navigation: list[Offer]
 
     @property
     def numbered(self) -> list[tuple[int, Item]]:
@@ -30,10 +30,10 @@ def page_of(items: Sequence[Item], size: int, action: PickCat | ShowCat | ShowLi
     pages = max(1, math.ceil(len(items) / size))
     page = min(action.page, pages)
     start = (page - 1) * size
-    turns: list[Offer] = [
+    navigation: list[Offer] = [
         (label, action.model_copy(update={"page": other}))
         for label, other in ((_("Previous page"), page - 1), (_("Next page"), page + 1))
         if 1 <= other <= pages
     ]
     position = _(" (page {page} of {pages})", page=page, pages=pages) if pages > 1 else BLANK
-    return Page(items[start : start + size], start + 1, position, turns)
+    return Page(items[start : start + size], start + 1, position, navigation)

@@ -19,7 +19,7 @@ async def seen(exchange: Exchange, action: ShowList | None = None) -> None:
     heading = _("Last seen, longest missing first{page}:", page=page.position)
     advice = _("Send me a photo whenever you see one of them.")
     lines = [heading, *map(_line, page.items), BLANK, advice]
-    await exchange.reply(join("\n", lines), offers=page.turns)
+    await exchange.reply(join("\n", lines), offers=page.navigation)
 
 
 def _line(cat: LastSeen) -> Text:

@@ -89,19 +89,37 @@ async def export(exchange: Exchange) -> None:
         if len(parts) > 1:
             name = f"whichcat-{number}-of-{len(parts)}.zip"
             heading = _("Part {number} of {parts}:", number=number, parts=len(parts))
-        held = ngettext(
-            "{count} photo {of_cats}.",
-            "{count} photos {of_cats}.",
-            part.photos,
-            of_cats=_of_cats(len(part.shares)),
-        )
+        held = _contents(part.photos, len(part.shares))
         advice = _("To restore it, here or in another chat, send it with /import")
         await exchange.send_file(sentences(heading, held, advice), Document(name, file.getvalue()))
 
 
-def _of_cats(cats: int) -> Text:
-    """A sentence can have only one plural, so this follows a number of photos."""
-    return ngettext("of {count} cat", "of {count} cats", cats)
+def _contents(photos: int, cats: int) -> Text:
+    # gettext chooses a sentence's form by one number, so one cat has a sentence of its own.
+    if cats == 1:
+        return ngettext("{count} photo of 1 cat.", "{count} photos of 1 cat.", photos)
+    return ngettext(
+        "{count} photo of {cats} cats.", "{count} photos of {cats} cats.", photos, cats=f"{cats:,}"
+    )
+
+
+def _imported(photos: int, cats: int, gallery: str) -> Text:
+    if not photos:
+        return _("Imported nothing new into this chat's gallery, {key}.", key=gallery)
+    if cats == 1:
+        return ngettext(
+            "Imported {count} photo of 1 cat into this chat's gallery, {key}.",
+            "Imported {count} photos of 1 cat into this chat's gallery, {key}.",
+            photos,
+            key=gallery,
+        )
+    return ngettext(
+        "Imported {count} photo of {cats} cats into this chat's gallery, {key}.",
+        "Imported {count} photos of {cats} cats into this chat's gallery, {key}.",
+        photos,
+        cats=f"{cats:,}",
+        key=gallery,
+    )
 
 
 async def _work_through(exchange: Exchange, source: PhotoSource, change: Change) -> _Tally:
@@ -120,17 +138,7 @@ async def _work_through(exchange: Exchange, source: PhotoSource, change: Change)
 
 async def _import(exchange: Exchange, source: PhotoSource, change: Change) -> None:
     tally = await _work_through(exchange, source, change)
-    lines = [
-        ngettext(
-            "Imported {count} photo {of_cats} into this chat's gallery, {key}.",
-            "Imported {count} photos {of_cats} into this chat's gallery, {key}.",
-            tally.added,
-            of_cats=_of_cats(len(tally.cats)),
-            key=exchange.gallery,
-        )
-        if tally.added
-        else _("Imported nothing new into this chat's gallery, {key}.", key=exchange.gallery)
-    ]
+    lines = [_imported(tally.added, len(tally.cats), exchange.gallery)]
     if had := tally.already_there:
         lines.append(ngettext("I already had {count} photo.", "I already had {count} photos.", had))
     if tally.has_settings and not change.actor.is_admin:

@@ -19,11 +19,27 @@ def already_done(change: PastChange | None) -> Text:
 
 
 def as_made(change: PastChange) -> Text:
-    return _("undoing {change}", change=deed(change)) if change.is_reversal else deed(change)
+    """Stands alone, after a colon."""
+    if not change.is_reversal:
+        return deed(change)
+    name, other, *_rest = *change.names, "", ""
+    return {
+        Kind.ADD: _("undoing adding photos of {name}", name=name),
+        Kind.MOVE: _("undoing moving a photo from {name} to {other}", name=name, other=other),
+        Kind.REMOVE: _("undoing removing a photo of {name}", name=name),
+        Kind.DENY: _("undoing saying that a photo was not {name}", name=name),
+        Kind.RENAME: _("undoing renaming {name} to {other}", name=name, other=other),
+        Kind.MERGE: _("undoing merging {name} into {other}", name=name, other=other),
+        Kind.FORGET: _("undoing forgetting {name}", name=name),
+        Kind.ARCHIVE: _("undoing archiving {name}", name=name),
+        Kind.RESTORE: _("undoing restoring {name}", name=name),
+        Kind.IMPORT: _("undoing an import"),
+        Kind.SETTINGS: _("undoing a change of settings"),
+    }[change.kind]
 
 
 def deed(change: PastChange) -> Text:
-    """Stands alone, after a colon."""
+    """The change itself, or the one that it reverses."""
     name, other, *_rest = *change.names, "", ""
     return {
         Kind.ADD: _("adding photos of {name}", name=name),

@@ -13,11 +13,6 @@ NO_CATS_YET = sentences(_("No cats are registered here yet."), HOW_TO_REGISTER)
 JUST_NOW = _("just now")
 
 
-def either(names: list[str]) -> str:
-    *others, last = names
-    return _("{others} or {last}", others=", ".join(others), last=last) if others else last
-
-
 def ago(moment: float, just_now: Text = JUST_NOW) -> Text:
     seconds = max(0, int(time.time() - moment))
     if days := seconds // limits.SECONDS_A_DAY:

@@ -1,7 +1,7 @@
 """Words for what naming, comparing and registering have found."""
 
 from bot.chat.wording.errors import explain
-from bot.chat.wording.phrases import NOW_SEND_A_PHOTO, either
+from bot.chat.wording.phrases import NOW_SEND_A_PHOTO
 from bot.chat.wording.text import Text, _, ngettext, sentences
 from core.entities import Verdict
 from core.errors import WhichcatError
@@ -60,7 +60,8 @@ def describe_verdict(verdict: Verdict, names: list[str], reason: Flaw | Caveat |
     elif len(names) == 1:
         text = _("Probably {name}?", name=names[0])
     else:
-        text = _("Could be {names}. Which is it?", names=either(names))
+        others, last = ", ".join(names[:-1]), names[-1]
+        text = _("Could be {others} or {last}. Which is it?", others=others, last=last)
     return sentences(text, REASONS.get(reason))
 
 
