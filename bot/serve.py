@@ -17,6 +17,7 @@ from bot.monitoring.metrics import PAGE, Metrics
 from bot.queue.inbox import Inbox, open_inbox
 from bot.queue.waiting import Tasks
 from bot.settings import Settings
+from bot.web.adapter import run_page
 from core.app import App
 from core.errors import SetupError
 from core.memory import return_free_pages
@@ -43,8 +44,10 @@ async def serve(app: App, settings: Settings, port: int | None) -> bool:
             await stack.enter_async_context(
                 monitoring(application, settings.listening_address, port)
             )
+        else:
+            adapters = {PAGE: partial(run_page, port)}
         inbox = await stack.enter_async_context(open_inbox(app, metrics))
-        return await _run_all(app, settings, adapters or _page_adapter(port), inbox)
+        return await _run_all(app, settings, adapters, inbox)
 
 
 async def get_ready(app: App) -> None:
@@ -103,12 +106,6 @@ def _platform_adapters(settings: Settings, application: web.Application) -> dict
             run_discord, token, settings.discord_read_photos, shards=settings.discord_shards
         )
     return adapters
-
-
-def _page_adapter(port: int | None) -> dict[str, Adapter]:
-    from bot.web.adapter import run_page
-
-    return {PAGE: partial(run_page, port)}
 
 
 async def _run(name: str, adapter: Adapter, inbox: Inbox, stop: asyncio.Event) -> None:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from benchmarks.scaling.measuring import apart, memory_samples, quietly
 from benchmarks.scaling.seeding import PHOTOS_OF_CAT, app_at, photo, seed
-from bot.cli.commands import catalogues, transfer
+from bot.cli.commands import catalogues, galleries
 from bot.cli.report import Report
 from core.app import App
 from core.entities import Change, Kind
@@ -39,8 +39,8 @@ async def make_gallery(app: App, _folder: Path, size: int) -> None:
 
 async def make_zips(app: App, folder: Path, size: int) -> None:
     await make_gallery(app, folder, size)
-    await transfer.export(app, Report(True), "local", folder / "one.zip")
-    await transfer.back_up(app, Report(True), folder / "all.zip")
+    await galleries.export(app, Report(True), "local", folder / "one.zip")
+    await galleries.back_up(app, Report(True), folder / "all.zip")
     await app.galleries.erase_gallery("local", HOST)
 
 
@@ -64,12 +64,12 @@ JOBS = {
     "import a folder": Job(
         6,
         make_folder,
-        lambda app, report, at: transfer.import_cats(app, report, "local", at / "photos", True),
+        lambda app, report, at: galleries.import_cats(app, report, "local", at / "photos", True),
     ),
     "import an export": Job(
         6,
         make_zips,
-        lambda app, report, at: transfer.import_cats(app, report, "local", at / "one.zip", False),
+        lambda app, report, at: galleries.import_cats(app, report, "local", at / "one.zip", False),
     ),
     "build a catalogue": Job(
         6,
@@ -79,17 +79,17 @@ JOBS = {
     "export": Job(
         200,
         make_gallery,
-        lambda app, report, at: transfer.export(app, report, "local", at / "one.zip"),
+        lambda app, report, at: galleries.export(app, report, "local", at / "one.zip"),
     ),
     "export --all": Job(
         200,
         make_gallery,
-        lambda app, report, at: transfer.back_up(app, report, at / "all.zip"),
+        lambda app, report, at: galleries.back_up(app, report, at / "all.zip"),
     ),
     "import --all": Job(
         200,
         make_zips,
-        lambda app, report, at: transfer.restore(app, report, at / "all.zip"),
+        lambda app, report, at: galleries.restore(app, report, at / "all.zip"),
     ),
     "undo an import": Job(100, make_import_to_undo, undo),
 }

@@ -154,10 +154,6 @@ class Question(BaseModel):
 
 
 def form_for(action: Action) -> Form | None:
-    match action:
-        case NameHead():
-            return Form.NAME
-        case Erase(is_everything=is_everything):
-            return Form.ERASE_EVERYTHING if is_everything else Form.ERASE_OWN
-        case _:
-            return None
+    if isinstance(action, Erase):
+        return Form.ERASE_EVERYTHING if action.is_everything else Form.ERASE_OWN
+    return Form.NAME if isinstance(action, NameHead) else None

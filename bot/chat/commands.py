@@ -1,21 +1,21 @@
-"""The one table of commands, which drives the help, the menus and the slash commands."""
+"""The tables of commands and buttons. The first drives the help, menus and slash commands."""
 
 import re
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Any, Literal
 
+from bot.chat import actions
 from bot.chat.exchange import Exchange
 from bot.chat.handlers import (
     cats,
+    corrections,
     editing,
     greeting,
     history,
     lookalike,
     privacy,
     register,
-    same,
-    seen,
     settings,
     transfer,
     who,
@@ -86,6 +86,15 @@ async def _help(exchange: Exchange) -> None:
     await exchange.reply(join("\n", [opening, BLANK, *lines]))
 
 
+async def _show_list(exchange: Exchange, action: actions.ShowList) -> None:
+    await LISTS[action.of](exchange, action)
+
+
+async def _run_command(exchange: Exchange, action: actions.RunCommand) -> None:
+    message = exchange.message.with_command(action.command, action.argument)
+    await COMMANDS[action.command].handle(replace(exchange, message=message))
+
+
 NAME = Word("name", _("NAME"), _("The cat's name"), completes="cats")
 AMONG = Word(
     "among", _("[cats or dogs]"), _("Only cats, or only dogs"), False, choices=("cats", "dogs")
@@ -108,12 +117,12 @@ COMMANDS = {
         Command(
             "same",
             _("Say if two photos show the same cat"),
-            same.same,
+            who.same,
             files=replace(PHOTOS, least=2, most=2),
         ),
         Command("cats", _("Show the cats that I know here"), cats.cats),
         Command("cat", _("Show a cat's photos, to remove or move one"), cats.one_cat, (NAME,)),
-        Command("seen", _("List when each cat was last seen"), seen.seen),
+        Command("seen", _("List when each cat was last seen"), cats.seen),
         Command(
             "rename",
             _("Give a cat a new name"),
@@ -153,4 +162,28 @@ COMMANDS = {
         Command("start", _("Show how to begin"), greeting.start),
         Command("help", _("List the commands"), _help, is_personal=True),
     )
+}
+LISTS: dict[str, Callable[[Exchange, actions.ShowList], Awaitable[None]]] = {
+    "cats": cats.cats,
+    "archived": cats.archived,
+    "seen": cats.seen,
+    "history": history.history,
+}
+BUTTONS: dict[type, Callable[[Exchange, Any], Awaitable[None]]] = {
+    actions.GiveHead: corrections.give_head,
+    actions.NameHead: corrections.name_head,
+    actions.PickCat: corrections.pick_cat,
+    actions.WrongCat: corrections.wrong_cat,
+    actions.ShowFace: who.show_face,
+    actions.ShowList: _show_list,
+    actions.ShowCat: cats.show_cat,
+    actions.ShowPhoto: cats.show_photo,
+    actions.RemovePhoto: cats.remove_photo,
+    actions.RunCommand: _run_command,
+    actions.Undo: history.undo,
+    actions.Configure: settings.configure,
+    actions.Erase: privacy.erase,
+    actions.FindLookalikes: lookalike.find_lookalikes,
+    actions.MoreLookalikes: lookalike.more_lookalikes,
+    actions.FetchStarter: lookalike.fetch_starter,
 }

@@ -1,39 +1,38 @@
 """Decides what a message asks for, and turns whatever goes wrong into words."""
 
 import time
-from collections.abc import Awaitable, Callable
-from dataclasses import replace
-from typing import Any
+from collections import deque
 
-from bot.chat import actions
-from bot.chat.allowance import PhotoAllowance
-from bot.chat.commands import COMMANDS
+from bot.chat.actions import STORED_ACTION
+from bot.chat.commands import BUTTONS, COMMANDS
 from bot.chat.exchange import Exchange
-from bot.chat.handlers import (
-    cats,
-    corrections,
-    history,
-    lookalike,
-    privacy,
-    seen,
-    settings,
-    who,
-)
 from bot.chat.handlers.greeting import greet
 from bot.chat.messages import Event, Message, UploadRefusedError
 from bot.chat.wording.errors import explain
 from bot.chat.wording.notices import NO_UPLOADS
 from bot.chat.wording.text import _, sentences
+from core import limits
 from core.app import App
-from core.errors import StorageError, WhichcatError
+from core.errors import StorageError, TooManyPhotosError, WhichcatError
 
+WINDOW_SECONDS = 60
 UNKNOWN_COMMAND = _("I don't know that command.")
-LISTS: dict[str, Callable[[Exchange, actions.ShowList], Awaitable[None]]] = {
-    "cats": cats.cats,
-    "archived": cats.archived,
-    "seen": seen.seen,
-    "history": history.history,
-}
+
+
+class PhotoAllowance:
+    """The limit on one person's photos a minute in a chat."""
+
+    def __init__(self) -> None:
+        self._recent: deque[tuple[float, tuple[str, str]]] = deque()
+
+    def spend(self, message: Message, now: float) -> None:
+        while self._recent and self._recent[0][0] <= now - WINDOW_SECONDS:
+            self._recent.popleft()
+        person = message.gallery, message.sender
+        spent = sum(sender == person for _time, sender in self._recent)
+        if spent + len(message.photos) > limits.PHOTOS_A_MINUTE:
+            raise TooManyPhotosError
+        self._recent += [(now, person)] * len(message.photos)
 
 
 class Conversation:
@@ -66,7 +65,8 @@ class Conversation:
         if message.event is Event.JOINED and message.is_group:
             await greet(exchange)
         elif message.button is not None:
-            action = await exchange.pressed(message.button)
+            stored = await self._app.conversations.button_action(message.gallery, message.button)
+            action = STORED_ACTION.validate_python(stored)
             await BUTTONS[type(action)](exchange, action)
         elif message.command in COMMANDS:
             await COMMANDS[message.command].handle(exchange)
@@ -76,32 +76,3 @@ class Conversation:
             puzzle = UNKNOWN_COMMAND if message.command else _("I only understand photos.")
             advice = _("Send me a cat's photo, or see /help for what I can do.")
             await exchange.reply(sentences(puzzle, advice))
-
-
-async def _show_list(exchange: Exchange, action: actions.ShowList) -> None:
-    await LISTS[action.of](exchange, action)
-
-
-async def _run_command(exchange: Exchange, action: actions.RunCommand) -> None:
-    message = exchange.message.with_command(action.command, action.argument)
-    await COMMANDS[action.command].handle(replace(exchange, message=message))
-
-
-BUTTONS: dict[type, Callable[[Exchange, Any], Awaitable[None]]] = {
-    actions.GiveHead: corrections.give_head,
-    actions.NameHead: corrections.name_head,
-    actions.PickCat: corrections.pick_cat,
-    actions.WrongCat: corrections.wrong_cat,
-    actions.ShowFace: who.show_face,
-    actions.ShowList: _show_list,
-    actions.ShowCat: cats.show_cat,
-    actions.ShowPhoto: cats.show_photo,
-    actions.RemovePhoto: cats.remove_photo,
-    actions.RunCommand: _run_command,
-    actions.Undo: history.undo,
-    actions.Configure: settings.configure,
-    actions.Erase: privacy.erase,
-    actions.FindLookalikes: lookalike.find_lookalikes,
-    actions.MoreLookalikes: lookalike.more_lookalikes,
-    actions.FetchStarter: lookalike.fetch_starter,
-}

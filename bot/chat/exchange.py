@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from bot.chat.actions import STORED_ACTION, Action, Question, Undo, form_for
+from bot.chat.actions import Action, Question, Undo, form_for
 from bot.chat.messages import (
     Attachment,
     Button,
@@ -85,10 +85,6 @@ class Exchange:
     async def ask_for_text(self, text: Text) -> None:
         """The sender's next words will go to this message's command or button."""
         await self._ask(text, wants_text=True)
-
-    async def pressed(self, button: int) -> Action:
-        stored = await self.app.conversations.button_action(self.gallery, button)
-        return STORED_ACTION.validate_python(stored)
 
     async def buttons(self, offers: Sequence[Offer]) -> tuple[Button, ...]:
         if not offers:

@@ -1,15 +1,15 @@
-"""The entry point, with the arguments of the commands that serve the bot or use a gallery."""
+"""The entry point, with the arguments of every command that is not in a group."""
 
 import atexit
 import gc
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
 from bot.chat.platforms import LOCAL
-from bot.cli.arguments import lookalikes, measuring
-from bot.cli.arguments.shared import All, Force, Gallery, Json, Photos, means_all
+from bot.cli.arguments.catalogues import catalog
+from bot.cli.arguments.shared import All, Folder, Force, Gallery, Json, Photos, means_all
 from bot.cli.arguments.training import train
 
 OBJECTS_BETWEEN_COLLECTIONS = 20_000
@@ -22,8 +22,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-app.add_typer(lookalikes.app)
-app.add_typer(measuring.app)
+app.add_typer(catalog, name="catalog")
 app.add_typer(train, name="train")
 
 
@@ -46,7 +45,7 @@ def serve(
     ] = None,
 ) -> None:
     """Run the bot, or a local chat page if no token is set."""
-    from bot.cli.commands.serving import run_server
+    from bot.cli.running import run_server
 
     run_server(port)
 
@@ -84,12 +83,12 @@ def import_cats(
 ) -> None:
     """Register a cat for each folder or name like Luna_1.jpg, or restore an export."""
     from bot.cli import running
-    from bot.cli.commands import transfer
+    from bot.cli.commands import galleries
 
     if means_all(everything, gallery):
-        running.run(transfer.restore, as_json, source)
+        running.run(galleries.restore, as_json, source)
     else:
-        running.run(transfer.import_cats, as_json, gallery, source, force)
+        running.run(galleries.import_cats, as_json, gallery, source, force)
 
 
 @app.command()
@@ -101,12 +100,12 @@ def export(
 ) -> None:
     """Save a gallery, or everything, as a zip that import restores."""
     from bot.cli import running
-    from bot.cli.commands import transfer
+    from bot.cli.commands import galleries
 
     if means_all(everything, gallery):
-        running.run(transfer.back_up, as_json, target)
+        running.run(galleries.back_up, as_json, target)
     else:
-        running.run(transfer.export, as_json, gallery, target)
+        running.run(galleries.export, as_json, gallery, target)
 
 
 @app.command()
@@ -125,3 +124,52 @@ def cats(gallery: Gallery = LOCAL, as_json: Json = False) -> None:
     from bot.cli.commands import galleries
 
     running.run(galleries.cats, as_json, gallery)
+
+
+@app.command()
+def lookalike(
+    photos: Photos,
+    top: Annotated[int, typer.Option(min=1, help="How many pets to list.")] = 5,
+    only: Annotated[Literal["cats", "dogs"] | None, typer.Option(help="List one kind.")] = None,
+    gallery: Gallery = LOCAL,
+    as_json: Json = False,
+) -> None:
+    """List the pets that look most like each photo's main face."""
+    from bot.cli import running
+    from bot.cli.commands import naming
+
+    running.run(naming.lookalike, as_json, gallery, photos, top, only or "")
+
+
+@app.command()
+def verify(
+    photos: Annotated[tuple[str, str], typer.Argument(metavar="PHOTO PHOTO")], as_json: Json = False
+) -> None:
+    """Say whether two photos show the same cat."""
+    from bot.cli import running
+    from bot.cli.commands import naming
+
+    with running.reporting(as_json) as report:
+        naming.verify_pair(report, photos)
+
+
+@app.command("eval")
+def evaluate(
+    folder: Folder,
+    cats: Annotated[int, typer.Option(min=1, help="Cats registered in each draw.")] = 10,
+    photos: Annotated[int, typer.Option(min=1, help="Photos registered of each.")] = 3,
+    draws: Annotated[int, typer.Option(min=1, help="Households drawn.")] = 200,
+    seed: Annotated[int, typer.Option(min=0)] = 0,
+    page: Annotated[
+        Path | None,
+        typer.Option("--report", dir_okay=False, help="Write a page of charts and mistakes."),
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """Measure the model on a folder that has a subfolder for each cat."""
+    from bot.cli import running
+    from bot.cli.commands import evaluation
+    from core.evaluation.household import Plan
+
+    with running.reporting(as_json) as report:
+        evaluation.evaluate(report, folder, Plan(cats, photos, draws, seed), page)

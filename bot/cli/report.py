@@ -54,9 +54,6 @@ class Report:
         self.has_failed = True
         self.result({key: str(path), **shapes.error(error)}, about(path, explain(error)))
 
-    def skip(self, photo: Path, error: WhichcatError) -> None:
-        self.remark(about(photo, f"Skipped. {explain(error)}"))
-
     def remark(self, text: str) -> None:
         print(text, file=sys.stderr, flush=True)
 

@@ -9,6 +9,7 @@ from typing import TypeVarTuple
 
 import typer
 
+from bot import logs
 from bot.chat.wording.errors import explain
 from bot.cli.report import Report
 from bot.settings import Settings
@@ -54,3 +55,19 @@ def run(
 
     with reporting(as_json) as report:
         asyncio.run(with_app(Settings.load(), report))
+
+
+def run_server(port: int | None) -> None:
+    # No other command needs the web server or the queue.
+    from bot.serve import serve
+
+    async def with_app(settings: Settings) -> bool:
+        async with open_app(settings.database, open_vision(settings), logs.log_progress) as app:
+            return await serve(app, settings, port)
+
+    with reporting(as_json=False) as report:
+        report.progress.stop()
+        settings = Settings.load()
+        settings.require_lasting_storage()
+        logs.start_logging(settings.secrets)
+        report.has_failed = not asyncio.run(with_app(settings))

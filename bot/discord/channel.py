@@ -22,8 +22,7 @@ from bot.chat.messages import (
     TryAgainError,
     UploadRefusedError,
 )
-from bot.chat.platforms import DISCORD
-from bot.chat.splitting import split_text
+from bot.chat.platforms import DISCORD, split_text
 from bot.chat.wording.notices import NO_MORE_MESSAGES
 from bot.discord.route import Route
 from bot.queue.waiting import retrying

@@ -31,13 +31,9 @@ def monitoring_application(app: App, metrics: Metrics) -> web.Application:
         return web.json_response(found, status=503 if status == "down" else 200)
 
     application = web.Application()
-    application.add_routes(
-        [
-            web.get("/health", health),
-            web.get("/healthz", health),
-            web.get("/metrics", make_aiohttp_handler(metrics.registry)),
-        ]
-    )
+    application.router.add_get("/health", health)
+    application.router.add_get("/healthz", health)
+    application.router.add_get("/metrics", make_aiohttp_handler(metrics.registry))
     return application
 
 

@@ -28,8 +28,7 @@ from bot.chat.messages import (
     TryAgainError,
     UploadRefusedError,
 )
-from bot.chat.platforms import TELEGRAM
-from bot.chat.splitting import split_text
+from bot.chat.platforms import TELEGRAM, split_text
 from bot.chat.wording.notices import NO_PICTURE
 from bot.telegram.calls import insisting, is_transient, seconds_asked
 from bot.telegram.incoming import address_of, id_in, moved

@@ -1,17 +1,18 @@
-"""Shows a gallery's cats and their photos."""
+"""Shows a gallery's cats, their photos, and when each was last seen."""
 
 from bot.chat.actions import PickCat, RemovePhoto, RunCommand, ShowCat, ShowList, ShowPhoto
 from bot.chat.exchange import Exchange, Offer, undo_offer
 from bot.chat.handlers.finding import named_cat
 from bot.chat.handlers.pages import page_of
-from bot.chat.wording.phrases import HOW_TO_REGISTER, NO_CATS_YET
-from bot.chat.wording.text import Text, _, join, layout, ngettext, sentences, verbatim
-from core.entities import Cat
+from bot.chat.wording.phrases import HOW_TO_REGISTER, NO_CATS_YET, ago
+from bot.chat.wording.text import BLANK, Text, _, join, layout, ngettext, sentences, verbatim
+from core.entities import Cat, LastSeen
 from core.errors import GoneError
 from core.images import drawing
 
 CATS_A_PAGE = 12
 PHOTOS_A_PAGE = 12
+SEEN_A_PAGE = 15
 
 
 async def cats(exchange: Exchange, action: ShowList | None = None) -> None:
@@ -54,6 +55,18 @@ async def archived(exchange: Exchange, action: ShowList) -> None:
         for cat in page.items
     ]
     await exchange.reply(join("\n", lines), offers=offers + page.navigation)
+
+
+async def seen(exchange: Exchange, action: ShowList | None = None) -> None:
+    cats = await exchange.app.sightings.last_seen(exchange.gallery)
+    if not cats:
+        await exchange.reply(NO_CATS_YET)
+        return
+    page = page_of(cats, SEEN_A_PAGE, action or ShowList(of="seen"))
+    heading = _("Last seen, longest missing first{page}:", page=page.position)
+    advice = _("Send me a photo whenever you see one of them.")
+    lines = [heading, *map(_last_seen, page.items), BLANK, advice]
+    await exchange.reply(join("\n", lines), offers=page.navigation)
 
 
 async def one_cat(exchange: Exchange) -> None:
@@ -119,3 +132,15 @@ def _counted(cat: Cat) -> Text:
 
 def _not_its_photo(name: str) -> Text:
     return _("That photo is no longer one of {name}'s. To see the rest: /cat {name}", name=name)
+
+
+def _last_seen(cat: LastSeen) -> Text:
+    if cat.seen_at is None:
+        return _("• {name}: not seen yet", name=cat.name)
+    return ngettext(
+        "• {name}: {time} ({count} sighting)",
+        "• {name}: {time} ({count} sightings)",
+        cat.times,
+        name=cat.name,
+        time=ago(cat.seen_at),
+    )

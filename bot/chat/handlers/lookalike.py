@@ -7,7 +7,7 @@ from bot.chat.actions import FetchStarter, FindLookalikes, MoreLookalikes
 from bot.chat.exchange import Exchange, Offer
 from bot.chat.platforms import LOCAL
 from bot.chat.wording.errors import explain
-from bot.chat.wording.lookalikes import HOW_TO_ADD_PETS, describe_pets, species_in
+from bot.chat.wording.results import HOW_TO_ADD_PETS, describe_pets, species_in
 from bot.chat.wording.text import Text, _, join, ngettext, sentences, verbatim
 from core import limits
 from core.entities import Pet

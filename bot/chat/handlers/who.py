@@ -1,4 +1,4 @@
-"""Answers photos with the names of their cats."""
+"""Answers photos: which cats they show, or whether two show the same one."""
 
 import asyncio
 from collections import defaultdict
@@ -9,18 +9,19 @@ from bot.chat.exchange import Exchange, Offer
 from bot.chat.handlers.cats import sheet_of
 from bot.chat.handlers.face_offers import facts_of, line_for, offers_for
 from bot.chat.wording.errors import explain
-from bot.chat.wording.phrases import SEND_A_PHOTO, about_photos
-from bot.chat.wording.results import REFLECTION
+from bot.chat.wording.phrases import SEND_A_PHOTO, about_photo, about_photos
+from bot.chat.wording.results import REFLECTION, describe_pair
 from bot.chat.wording.text import BLANK, Text, _, join, layout, ngettext, sentences
 from core import limits
 from core.entities import Verdict
-from core.errors import NoHeadError, PhotoError, ZipIsNoPhotoError
+from core.errors import NoHeadError, NotACatError, PhotoError, ZipIsNoPhotoError
 from core.galleries.naming import Answer
 from core.galleries.sightings import Seen
 from core.images import drawing
 from core.images.files import PhotoSource
 from core.images.photos import Photo
 from core.recognition.anchors import ANCHORS
+from core.recognition.verification import main_cat, verify
 from core.transfer.sources import is_zip
 from models.heads import Species
 
@@ -60,6 +61,24 @@ async def who(exchange: Exchange) -> None:
         await _name_cats(
             exchange, found, dict(enumerate(faces, start + 1)), [] if start else opening
         )
+
+
+async def same(exchange: Exchange) -> None:
+    if len(exchange.photos) != 2:
+        await exchange.ask_for_photos(
+            _("Send me two photos together, and I'll say if they show the same cat.")
+        )
+        return
+    worker, vision = exchange.app.worker, exchange.app.vision
+    portraits = []
+    for number, photo in enumerate(exchange.photos, 1):
+        try:
+            portraits.append(await worker.run(main_cat, vision, await photo()))
+        except (PhotoError, NoHeadError, NotACatError) as error:
+            await exchange.reply(about_photo(number, explain(error)))
+            return
+    found = await worker.run(verify, vision, portraits[0], portraits[1])
+    await exchange.reply(describe_pair(found), await worker.run(drawing.contact_sheet, portraits))
 
 
 async def show_face(exchange: Exchange, action: ShowFace) -> None:

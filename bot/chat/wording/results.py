@@ -1,17 +1,23 @@
-"""Words for what naming, comparing and registering have found."""
+"""Words for what naming, comparing, registering and the search for look-alikes have found."""
+
+import re
+from collections.abc import Sequence
 
 from bot.chat.wording.errors import explain
 from bot.chat.wording.phrases import NOW_SEND_A_PHOTO
-from bot.chat.wording.text import Text, _, ngettext, sentences
-from core.entities import Verdict
+from bot.chat.wording.text import Text, _, join, layout, ngettext, sentences, verbatim
+from core.entities import Pet, Verdict
 from core.errors import WhichcatError
 from core.galleries.naming import Face
 from core.galleries.registration import AlreadyThere, Doubted, Outcome, Registration
+from core.lookalikes.catalogues.starter import STARTER_COMMAND
+from core.lookalikes.shelves import PETS
 from core.recognition.anchors import ANCHORS
 from core.recognition.doubts import Doubt, LikeAnotherCat, RegisteredAs, SeveralCats, UnlikeItsCat
 from core.recognition.flaws import Flaw
 from core.recognition.verification import Likeness, Verification
 from core.recognition.vote import Caveat
+from models.heads import Species
 
 REASONS: dict[Flaw | Caveat | None, Text] = {
     Flaw.TOO_SMALL: _("The face is too small to see well. A closer photo helps."),
@@ -35,6 +41,10 @@ LIKENESS = {
         "I can't tell. Two clear photos of the face, from the front, may settle it."
     ),
 }
+HOW_TO_ADD_PETS = _(
+    "whichcat catalog add FOLDER, or for a starter set: {command}", command=STARTER_COMMAND
+)
+SPECIES = {Species.CAT: _("cat"), Species.DOG: _("dog")}
 
 
 def describe(face: Face) -> Text:
@@ -114,3 +124,20 @@ def explain_doubt(doubt: Doubt, name: str) -> Text:
             return _("That doesn't look like the other photos of {name}.", name=name)
         case Flaw():
             return REASONS[doubt]
+
+
+def species_in(typed: str) -> Sequence[Species]:
+    return [kind for kind in PETS if re.search(rf"\b{kind}s?\b", typed, re.IGNORECASE)] or PETS
+
+
+def describe_pets(pets: Sequence[Pet], first_number: int = 1) -> list[Text]:
+    """A line for each pet and for each link, then the catalogues' credits."""
+    lines = []
+    for number, pet in enumerate(pets, first_number):
+        remarks = join(", ", [SPECIES[pet.species], *map(verbatim, pet.details.remarks)])
+        lines += [
+            layout("{n}. {name} ({remarks})", n=number, name=pet.details.name, remarks=remarks),
+            verbatim(pet.details.link or ""),
+        ]
+    credits = dict.fromkeys(verbatim(pet.credit or "") for pet in pets)
+    return list(filter(None, [*lines, *credits]))

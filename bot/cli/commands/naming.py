@@ -9,8 +9,15 @@ from typing import TypeVar
 
 from bot import shapes
 from bot.chat.wording.errors import explain
-from bot.chat.wording.lookalikes import HOW_TO_ADD_PETS, describe_pets, species_in
-from bot.chat.wording.results import LIKENESS, REFLECTION, describe, describe_pair
+from bot.chat.wording.results import (
+    HOW_TO_ADD_PETS,
+    LIKENESS,
+    REFLECTION,
+    describe,
+    describe_pair,
+    describe_pets,
+    species_in,
+)
 from bot.cli.report import NO_FACE, Report, about, no_cats_in
 from bot.cli.running import open_vision
 from bot.settings import Settings

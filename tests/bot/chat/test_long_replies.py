@@ -1,7 +1,7 @@
 from hypothesis import given, strategies
 
 from bot.chat.handlers import cats as cats_page
-from bot.chat.splitting import split_text, utf16_length
+from bot.chat.platforms import split_text, utf16_length
 from tests.photos import cat_photos
 
 

@@ -6,7 +6,7 @@ from unittest.mock import Mock
 import pytest
 from PIL import Image
 
-from bot.chat.allowance import PhotoAllowance
+from bot.chat.conversation import PhotoAllowance
 from bot.chat.messages import Attachment, Event, Message
 from bot.chat.wording.notices import APOLOGY, TOO_BUSY, WITHDRAWN
 from bot.queue import answering

@@ -7,7 +7,8 @@ from unittest.mock import patch
 
 import pytest
 
-from bot.cli.commands.doctor import CHECKS, host
+from bot.cli.commands import doctor as checks
+from bot.cli.commands.doctor import CHECKS
 from tests import postgres
 from tests.command import saved, whichcat
 from tests.database import on_both_databases
@@ -73,8 +74,8 @@ def test_a_wrong_password_is_not_shown(monkeypatch, request):
 
 
 def test_too_little_disk_or_memory_is_found(monkeypatch):
-    monkeypatch.setattr(host, "LEAST_FREE_BYTES", 2 * shutil.disk_usage(".").total)
-    monkeypatch.setattr(host, "usable_memory", lambda: 256 * 2**20)
+    monkeypatch.setattr(checks, "LEAST_FREE_BYTES", 2 * shutil.disk_usage(".").total)
+    monkeypatch.setattr(checks, "usable_memory", lambda: 256 * 2**20)
     assert list(failures()) == ["disk", "machine"]
 
 

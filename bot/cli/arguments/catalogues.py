@@ -1,34 +1,16 @@
-"""The arguments of the commands about look-alikes."""
+"""The arguments of `whichcat catalog`."""
 
-from typing import Annotated, Literal
+from typing import Annotated
 
 import typer
 
-from bot.chat.platforms import LOCAL
-from bot.cli.arguments.shared import Folder, Gallery, Json, Photos
+from bot.cli.arguments.shared import Folder, Json
 
-app = typer.Typer()
 catalog = typer.Typer(help="Manage the pets that look-alikes come from.", no_args_is_help=True)
 fetch = typer.Typer(help="Download a catalogue, or bring it up to date.", no_args_is_help=True)
-app.add_typer(catalog, name="catalog")
 catalog.add_typer(fetch, name="fetch")
 
 Limit = Annotated[int | None, typer.Option(min=1, metavar="N", help="At most this many pets.")]
-
-
-@app.command()
-def lookalike(
-    photos: Photos,
-    top: Annotated[int, typer.Option(min=1, help="How many pets to list.")] = 5,
-    only: Annotated[Literal["cats", "dogs"] | None, typer.Option(help="List one kind.")] = None,
-    gallery: Gallery = LOCAL,
-    as_json: Json = False,
-) -> None:
-    """List the pets that look most like each photo's main face."""
-    from bot.cli import running
-    from bot.cli.commands import naming
-
-    running.run(naming.lookalike, as_json, gallery, photos, top, only or "")
 
 
 @catalog.command("add")
