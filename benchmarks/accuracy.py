@@ -15,7 +15,7 @@ import numpy as np
 from benchmarks import conditions, mirrors
 from benchmarks.hard_photos import hard_kinds, side_by_side
 from benchmarks.photo_sets import PhotoSets, show
-from bot.cli.running import open_vision
+from bot.cli.commands.running import open_vision
 from bot.settings import Settings
 from core.evaluation.detection import detection_scores
 from core.evaluation.household import Plan, Scores, count_answers, draw_households

@@ -14,7 +14,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageDraw, ImageFilter, ImageOps
 
-from bot.cli.running import open_vision
+from bot.cli.commands.running import open_vision
 from bot.settings import Settings
 from core.evaluation.detection import FOUND_OVERLAP, detection_scores
 from core.images.files import photos_in

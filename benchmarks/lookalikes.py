@@ -14,7 +14,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from bot.cli.running import open_vision
+from bot.cli.commands.running import open_vision
 from bot.settings import Settings
 from core.evaluation.lookalikes import closest_in_group, rankings, steadiness
 from core.images.files import photos_in, read_photo

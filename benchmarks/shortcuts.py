@@ -8,7 +8,7 @@ from PIL import Image
 
 from benchmarks.accuracy import Bench, show
 from benchmarks.speed.samples import TELEGRAM_SIDE, enlarged
-from bot.cli.running import open_vision
+from bot.cli.commands.running import open_vision
 from bot.settings import Settings
 from core.evaluation.household import Plan
 from core.images.photos import decode

@@ -18,17 +18,13 @@ async def listening(application: web.Application, host: str, port: int) -> Async
     runner = web.AppRunner(application, access_log=None)
     await runner.setup()
     try:
-        await _bind(site := web.TCPSite(runner, host, port), host, port)
-        yield site.name.rpartition(":")[0] + f":{runner.addresses[0][1]}/"
-    finally:
-        await runner.cleanup()
-
-
-async def _bind(site: web.TCPSite, host: str, port: int) -> None:
-    try:
-        await site.start()
+        await (site := web.TCPSite(runner, host, port)).start()
     except OSError as error:
         if error.errno not in {errno.EADDRINUSE, errno.EACCES}:
             raise SetupError(f"{host} can't be listened on: {error.strerror}.") from error
         cause = "is in use" if error.errno == errno.EADDRINUSE else "is not open to this user"
         raise SetupError(f"Port {port} {cause}. Choose another: whichcat serve --port N") from error
+    else:
+        yield site.name.rpartition(":")[0] + f":{runner.addresses[0][1]}/"
+    finally:
+        await runner.cleanup()

@@ -12,9 +12,8 @@ from aiohttp import web
 
 from bot import upkeep
 from bot.listening import USUAL_PORT
-from bot.monitoring.endpoint import monitoring, monitoring_application
-from bot.monitoring.metrics import PAGE, Metrics
-from bot.queue.inbox import Inbox, open_inbox
+from bot.monitoring import PAGE, Metrics, monitoring, monitoring_application
+from bot.queue.inbox import Inbox
 from bot.queue.waiting import Tasks
 from bot.settings import Settings
 from bot.web.adapter import run_page
@@ -46,7 +45,7 @@ async def serve(app: App, settings: Settings, port: int | None) -> bool:
             )
         else:
             adapters = {PAGE: partial(run_page, port)}
-        inbox = await stack.enter_async_context(open_inbox(app, metrics))
+        inbox = await stack.enter_async_context(Inbox(app, metrics).running())
         return await _run_all(app, settings, adapters, inbox)
 
 
@@ -90,8 +89,7 @@ def _platform_adapters(settings: Settings, application: web.Application) -> dict
     # Each platform's library costs memory, so only those in use are imported.
     adapters: dict[str, Adapter] = {}
     if settings.telegram_token:
-        from bot.telegram.adapter import run_telegram
-        from bot.telegram.webhook import Webhook
+        from bot.telegram.adapter import Webhook, run_telegram
 
         token, webhook = settings.telegram_token.get_secret_value(), None
         if (url := settings.telegram_webhook_url) and (secret := settings.telegram_webhook_secret):

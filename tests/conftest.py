@@ -5,9 +5,9 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-from bot.monitoring.metrics import Metrics
-from bot.queue import albums
-from bot.queue.inbox import open_inbox
+from bot.monitoring import Metrics
+from bot.queue import understanding
+from bot.queue.inbox import Inbox
 from bot.settings import Settings
 from core import limits
 from core.app import open_app
@@ -71,8 +71,8 @@ async def app(database_url, vision):
 
 @pytest.fixture
 async def inbox(app, monkeypatch):
-    monkeypatch.setattr(albums, "QUIET_SECONDS", 0.25)
-    async with open_inbox(app, Metrics()) as opened:
+    monkeypatch.setattr(understanding, "QUIET_SECONDS", 0.25)
+    async with Inbox(app, Metrics()).running() as opened:
         yield opened
 
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from benchmarks.reliability.stage import Stage
-from bot.chat.wording.notices import GIVEN_UP
+from bot.chat.wording.errors import GIVEN_UP
 from core.galleries.cats import Galleries
 from core.storage import changes
 from core.storage.database import Database, open_database

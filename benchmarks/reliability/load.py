@@ -11,7 +11,7 @@ from typing import Any
 from PIL import ImageEnhance, ImageOps
 
 from benchmarks.reliability.stage import Stage
-from bot.chat.wording.notices import TOO_BUSY
+from bot.chat.wording.errors import TOO_BUSY
 from core import limits
 from tests.photos import chelsea, chelsea_image, encoded
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from benchmarks.scaling.measuring import apart, memory_samples, quietly
 from benchmarks.scaling.seeding import PHOTOS_OF_CAT, app_at, photo, seed
 from bot.cli.commands import catalogues, galleries
-from bot.cli.report import Report
+from bot.cli.commands.running import Report
 from core.app import App
 from core.entities import Change, Kind
 from core.permissions import HOST

@@ -12,7 +12,7 @@ from benchmarks.speed import commands, features, load, naming
 from benchmarks.speed.bench import DATABASE, Bench
 from benchmarks.speed.samples import GALLERY, Samples
 from benchmarks.speed.timing import print_table
-from bot.cli.running import open_vision
+from bot.cli.commands.running import open_vision
 from bot.settings import Settings
 from core.app import open_app
 from core.storage.sqlite import SqliteFile

@@ -12,8 +12,8 @@ from benchmarks.speed.servers import ON_SMALL_HOST, FakeDoor, require_answer, ru
 from benchmarks.speed.timing import Goal, print_table, seconds_of
 from bot.chat.messages import Attachment, Message, Reply
 from bot.chat.platforms import PAGE
-from bot.monitoring.metrics import Metrics
-from bot.queue.inbox import open_inbox
+from bot.monitoring import Metrics
+from bot.queue.inbox import Inbox
 from bot.serve import get_ready
 
 # Each server has chats of its own, since a fake that starts again repeats its message ids.
@@ -57,7 +57,7 @@ async def fifty_chats(bench: Bench) -> list[Goal]:
 
     await get_ready(bench.app)
     await bench.core(bench.warm_up)
-    async with open_inbox(bench.app, Metrics()) as inbox:
+    async with Inbox(bench.app, Metrics()).running() as inbox:
         watching = asyncio.create_task(watch_loop())
         seconds = await seconds_of(asyncio.gather(*map(send_photos, keys)))
         watching.cancel()

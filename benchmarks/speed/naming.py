@@ -14,7 +14,7 @@ from benchmarks.speed.samples import GALLERY, enlarged
 from benchmarks.speed.servers import running, running_bots
 from benchmarks.speed.timing import Contender, Goal, Times, in_turns, print_times, timed
 from bot.cli.commands import naming
-from bot.cli.report import Report
+from bot.cli.commands.running import Report
 from core.images.photos import decode
 
 CORE = "whichcat, core"

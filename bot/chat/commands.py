@@ -12,7 +12,6 @@ from bot.chat.handlers import (
     corrections,
     editing,
     greeting,
-    history,
     lookalike,
     privacy,
     register,
@@ -143,8 +142,8 @@ COMMANDS = {
             (Word("name", _("[NAME]"), _("The cat's name"), False, completes="archived"),),
         ),
         Command("forget", _("Drop a cat and its photos"), editing.forget, (NAME,)),
-        Command("undo", _("Undo the last change"), history.undo),
-        Command("history", _("List recent changes, to undo any of them"), history.history),
+        Command("undo", _("Undo the last change"), editing.undo),
+        Command("history", _("List recent changes, to undo any of them"), editing.history),
         Command(
             "import",
             _("Add cats from a zip"),
@@ -167,7 +166,7 @@ LISTS: dict[str, Callable[[Exchange, actions.ShowList], Awaitable[None]]] = {
     "cats": cats.cats,
     "archived": cats.archived,
     "seen": cats.seen,
-    "history": history.history,
+    "history": editing.history,
 }
 BUTTONS: dict[type, Callable[[Exchange, Any], Awaitable[None]]] = {
     actions.GiveHead: corrections.give_head,
@@ -180,7 +179,7 @@ BUTTONS: dict[type, Callable[[Exchange, Any], Awaitable[None]]] = {
     actions.ShowPhoto: cats.show_photo,
     actions.RemovePhoto: cats.remove_photo,
     actions.RunCommand: _run_command,
-    actions.Undo: history.undo,
+    actions.Undo: editing.undo,
     actions.Configure: settings.configure,
     actions.Erase: privacy.erase,
     actions.FindLookalikes: lookalike.find_lookalikes,

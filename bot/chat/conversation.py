@@ -8,11 +8,9 @@ from bot.chat.commands import BUTTONS, COMMANDS
 from bot.chat.exchange import Exchange
 from bot.chat.handlers.greeting import greet
 from bot.chat.messages import Event, Message, UploadRefusedError
-from bot.chat.wording.errors import explain
-from bot.chat.wording.notices import NO_UPLOADS
+from bot.chat.wording.errors import NO_UPLOADS, explain
 from bot.chat.wording.text import _, sentences
 from core import limits
-from core.app import App
 from core.errors import StorageError, TooManyPhotosError, WhichcatError
 
 WINDOW_SECONDS = 60
@@ -35,44 +33,41 @@ class PhotoAllowance:
         self._recent += [(now, person)] * len(message.photos)
 
 
-class Conversation:
-    def __init__(self, app: App) -> None:
-        self._app = app
-        self._allowance = PhotoAllowance()
+async def answer(exchange: Exchange, allowance: PhotoAllowance) -> None:
+    """Leaves a `StorageError` to the caller, who may try again."""
+    message = exchange.message
+    try:
+        if await _is_welcome(exchange):
+            allowance.spend(message, time.monotonic())
+            await _route(exchange)
+    except UploadRefusedError:
+        await exchange.reply(NO_UPLOADS)
+    except StorageError:
+        raise
+    except WhichcatError as error:
+        if message.is_for_bot:
+            await exchange.reply(explain(error))
 
-    async def answer(self, exchange: Exchange) -> None:
-        """Leaves a `StorageError` to the caller, who may try again."""
-        message = exchange.message
-        try:
-            if await self._is_welcome(message):
-                self._allowance.spend(message, time.monotonic())
-                await self._route(exchange)
-        except UploadRefusedError:
-            await exchange.reply(NO_UPLOADS)
-        except StorageError:
-            raise
-        except WhichcatError as error:
-            if message.is_for_bot:
-                await exchange.reply(explain(error))
 
-    async def _is_welcome(self, message: Message) -> bool:
-        if message.is_for_bot or not message.photos:
-            return True
-        return (await self._app.galleries.settings(message.gallery)).answers_unasked
+async def _is_welcome(exchange: Exchange) -> bool:
+    if exchange.message.is_for_bot or not exchange.photos:
+        return True
+    return (await exchange.app.galleries.settings(exchange.gallery)).answers_unasked
 
-    async def _route(self, exchange: Exchange) -> None:
-        message = exchange.message
-        if message.event is Event.JOINED and message.is_group:
-            await greet(exchange)
-        elif message.button is not None:
-            stored = await self._app.conversations.button_action(message.gallery, message.button)
-            action = STORED_ACTION.validate_python(stored)
-            await BUTTONS[type(action)](exchange, action)
-        elif message.command in COMMANDS:
-            await COMMANDS[message.command].handle(exchange)
-        elif message.photos and not message.command:
-            await COMMANDS["who"].handle(exchange)
-        elif message.is_for_bot:
-            puzzle = UNKNOWN_COMMAND if message.command else _("I only understand photos.")
-            advice = _("Send me a cat's photo, or see /help for what I can do.")
-            await exchange.reply(sentences(puzzle, advice))
+
+async def _route(exchange: Exchange) -> None:
+    message = exchange.message
+    if message.event is Event.JOINED and message.is_group:
+        await greet(exchange)
+    elif message.button is not None:
+        stored = await exchange.app.conversations.button_action(message.gallery, message.button)
+        action = STORED_ACTION.validate_python(stored)
+        await BUTTONS[type(action)](exchange, action)
+    elif message.command in COMMANDS:
+        await COMMANDS[message.command].handle(exchange)
+    elif message.photos and not message.command:
+        await COMMANDS["who"].handle(exchange)
+    elif message.is_for_bot:
+        puzzle = UNKNOWN_COMMAND if message.command else _("I only understand photos.")
+        advice = _("Send me a cat's photo, or see /help for what I can do.")
+        await exchange.reply(sentences(puzzle, advice))

@@ -14,7 +14,7 @@ from bot.chat.messages import (
     Reply,
     UploadRefusedError,
 )
-from bot.chat.wording.notices import NO_UPLOADS
+from bot.chat.wording.errors import NO_UPLOADS
 from bot.chat.wording.text import Text, _, join, sentences
 from core import limits
 from core.app import App

@@ -45,7 +45,7 @@ def serve(
     ] = None,
 ) -> None:
     """Run the bot, or a local chat page if no token is set."""
-    from bot.cli.running import run_server
+    from bot.cli.commands.running import run_server
 
     run_server(port)
 
@@ -55,11 +55,10 @@ def doctor(as_json: Json = False) -> None:
     """Check the settings, model, database, disk and tokens. Changes nothing."""
     import asyncio
 
-    from bot.cli import running
-    from bot.cli.commands.doctor import examine
+    from bot.cli.commands import doctor, running
 
     with running.reporting(as_json) as report:
-        asyncio.run(examine(report))
+        asyncio.run(doctor.examine(report))
 
 
 @app.command()
@@ -67,8 +66,7 @@ def register(
     name: str, photos: Photos, gallery: Gallery = LOCAL, force: Force = False, as_json: Json = False
 ) -> None:
     """Add photos to a cat, new or known."""
-    from bot.cli import running
-    from bot.cli.commands import galleries
+    from bot.cli.commands import galleries, running
 
     running.run(galleries.register, as_json, gallery, name, photos, force)
 
@@ -82,8 +80,7 @@ def import_cats(
     as_json: Json = False,
 ) -> None:
     """Register a cat for each folder or name like Luna_1.jpg, or restore an export."""
-    from bot.cli import running
-    from bot.cli.commands import galleries
+    from bot.cli.commands import galleries, running
 
     if means_all(everything, gallery):
         running.run(galleries.restore, as_json, source)
@@ -99,8 +96,7 @@ def export(
     as_json: Json = False,
 ) -> None:
     """Save a gallery, or everything, as a zip that import restores."""
-    from bot.cli import running
-    from bot.cli.commands import galleries
+    from bot.cli.commands import galleries, running
 
     if means_all(everything, gallery):
         running.run(galleries.back_up, as_json, target)
@@ -111,8 +107,7 @@ def export(
 @app.command()
 def who(photos: Photos, gallery: Gallery = LOCAL, as_json: Json = False) -> None:
     """Say which cats are in each photo."""
-    from bot.cli import running
-    from bot.cli.commands import naming
+    from bot.cli.commands import naming, running
 
     running.run(naming.who, as_json, gallery, photos)
 
@@ -120,8 +115,7 @@ def who(photos: Photos, gallery: Gallery = LOCAL, as_json: Json = False) -> None
 @app.command()
 def cats(gallery: Gallery = LOCAL, as_json: Json = False) -> None:
     """List a gallery's cats."""
-    from bot.cli import running
-    from bot.cli.commands import galleries
+    from bot.cli.commands import galleries, running
 
     running.run(galleries.cats, as_json, gallery)
 
@@ -135,8 +129,7 @@ def lookalike(
     as_json: Json = False,
 ) -> None:
     """List the pets that look most like each photo's main face."""
-    from bot.cli import running
-    from bot.cli.commands import naming
+    from bot.cli.commands import naming, running
 
     running.run(naming.lookalike, as_json, gallery, photos, top, only or "")
 
@@ -146,8 +139,7 @@ def verify(
     photos: Annotated[tuple[str, str], typer.Argument(metavar="PHOTO PHOTO")], as_json: Json = False
 ) -> None:
     """Say whether two photos show the same cat."""
-    from bot.cli import running
-    from bot.cli.commands import naming
+    from bot.cli.commands import naming, running
 
     with running.reporting(as_json) as report:
         naming.verify_pair(report, photos)
@@ -167,8 +159,7 @@ def evaluate(
     as_json: Json = False,
 ) -> None:
     """Measure the model on a folder that has a subfolder for each cat."""
-    from bot.cli import running
-    from bot.cli.commands import evaluation
+    from bot.cli.commands import evaluation, running
     from core.evaluation.household import Plan
 
     with running.reporting(as_json) as report:

@@ -23,8 +23,8 @@ from bot.chat.messages import (
     UploadRefusedError,
 )
 from bot.chat.platforms import DISCORD, split_text
-from bot.chat.wording.notices import NO_MORE_MESSAGES
-from bot.discord.route import Route
+from bot.chat.wording.errors import NO_MORE_MESSAGES
+from bot.discord.incoming import Route
 from bot.queue.waiting import retrying
 from core.errors import DownloadError
 

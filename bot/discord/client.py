@@ -1,7 +1,6 @@
 """Delivers Discord's events to the inbox."""
 
 import logging
-import math
 import re
 from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager
@@ -15,8 +14,7 @@ from bot.chat.messages import Form, Message
 from bot.chat.wording.text import _
 from bot.discord import incoming
 from bot.discord.channel import BUTTON_PREFIX, DiscordChannel
-from bot.discord.forms import TextForm
-from bot.discord.slash import slash_command, sync_if_changed
+from bot.discord.slash import TextForm, slash_command, sync_if_changed
 from bot.queue.account import Account
 from bot.queue.inbox import Inbox
 from bot.queue.waiting import retrying
@@ -120,36 +118,29 @@ class DiscordBot(discord.Client):
         pressed = BUTTON_ID.fullmatch(str(dict(interaction.data or {}).get("custom_id")))
         if not pressed:
             return
-
-        async def press(source: discord.Interaction, text: str) -> None:
-            await self._submit(source, TypedCommand(argument=text), (), int(pressed[1]))
-
+        press = partial(self._submit, button=int(pressed[1]))
         if pressed[2]:
-            await interaction.response.send_modal(TextForm(Form(pressed[2]), press))
+            await interaction.response.send_modal(TextForm(Form(pressed[2]), None, (), press))
         else:
-            await press(interaction, "")
+            await press(interaction, TypedCommand(), ())
 
     async def _name_message(
         self, interaction: discord.Interaction, target: discord.Message
     ) -> None:
-        await self._submit(interaction, TypedCommand("who"), incoming.files_of(target), None)
+        await self._submit(interaction, TypedCommand("who"), incoming.files_of(target))
 
     async def _register_message(
         self, interaction: discord.Interaction, target: discord.Message
     ) -> None:
-        async def register(source: discord.Interaction, name: str) -> None:
-            await self._submit(
-                source, TypedCommand("register", name), incoming.files_of(target), None
-            )
-
-        await interaction.response.send_modal(TextForm(Form.NAME, register))
+        form = TextForm(Form.NAME, "register", incoming.files_of(target), self._submit)
+        await interaction.response.send_modal(form)
 
     async def _submit(
         self,
         interaction: discord.Interaction,
         typed: TypedCommand,
         files: Sequence[discord.Attachment],
-        button: int | None,
+        button: int | None = None,
     ) -> None:
         is_hidden = incoming.wants_hidden_answer(interaction, typed)
         # Discord drops an interaction that has no response within three seconds.
@@ -188,14 +179,10 @@ class DiscordBot(discord.Client):
             )
 
     async def _servers_changed(self) -> None:
-        await retrying("The database", self._note_servers, _is_storage_error, math.inf)
+        await retrying("The database", self._note_servers, lambda it: isinstance(it, StorageError))
 
     @cached_property
     def _account(self) -> Account:
         """Known once the client has logged in."""
         reopen = partial(DiscordChannel, self, read_photos=self._read_photos)
         return Account(f"{incoming.PLATFORM}:{self.application_id}:{self._shard}", reopen)
-
-
-def _is_storage_error(error: Exception) -> bool:
-    return isinstance(error, StorageError)

@@ -2,20 +2,41 @@
 
 import re
 from collections.abc import Sequence
+from typing import Self
 
 import discord
+from pydantic import BaseModel
 
 from bot.chat.commands import COMMANDS, TypedCommand, parse_command
 from bot.chat.messages import Attachment, Event, Message
-from bot.discord.route import Route, is_admin
 
 PLATFORM = "discord"
 
 
-def is_user_install(interaction: discord.Interaction) -> bool:
-    """Whether a person brought the bot along to a server or a conversation that it is not in."""
-    is_own = interaction.is_user_integration() and not interaction.is_guild_integration()
-    return is_own and not interaction.context.dm_channel
+class Route(BaseModel):
+    """How to answer a message, as plain data, so that another process can."""
+
+    channel: int | None = None
+    """Without one, and without a token, the bot says nothing."""
+    token: str | None = None
+    """Of an interaction that has been deferred. It is good for 15 minutes."""
+    is_from_admin: bool = False
+    is_hidden: bool = False
+    is_user_install: bool = False
+    may_quote: bool = False
+    may_upload: bool = True
+
+    @classmethod
+    def back_to(cls, message: discord.Message) -> Self:
+        author = message.author
+        # Discord blocks an address that is refused too often, so the bot looks before it sends.
+        own = message.channel.permissions_for(message.guild.me) if message.guild else None
+        return cls(
+            channel=message.channel.id,
+            is_from_admin=isinstance(author, discord.Member) and is_admin(author.guild_permissions),
+            may_quote=own is None or own.read_message_history,
+            may_upload=own is None or own.attach_files,
+        )
 
 
 def gallery_of(interaction: discord.Interaction) -> str:
@@ -40,7 +61,7 @@ def from_interaction(
         token=interaction.token,
         is_from_admin=is_admin(interaction.permissions),
         is_hidden=wants_hidden_answer(interaction, typed),
-        is_user_install=is_user_install(interaction),
+        is_user_install=_is_user_install(interaction),
     )
     return Message(
         id=interaction.id,
@@ -129,8 +150,18 @@ def _lobby(guild: discord.Guild) -> int | None:
     return next((each.id for each in open_ones), None)
 
 
+def is_admin(permissions: discord.Permissions) -> bool:
+    return permissions.manage_guild or permissions.administrator
+
+
+def _is_user_install(interaction: discord.Interaction) -> bool:
+    """Whether a person brought the bot along to a server or a conversation that it is not in."""
+    is_own = interaction.is_user_integration() and not interaction.is_guild_integration()
+    return is_own and not interaction.context.dm_channel
+
+
 def _server_of(interaction: discord.Interaction) -> int | None:
-    return None if is_user_install(interaction) else interaction.guild_id
+    return None if _is_user_install(interaction) else interaction.guild_id
 
 
 def _gallery(server_id: int | None, user: discord.abc.User) -> str:

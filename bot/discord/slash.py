@@ -1,7 +1,7 @@
-"""Makes Discord's slash commands from the table of commands."""
+"""Makes Discord's slash commands from the table of commands, and the forms that they open."""
 
 import inspect
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterable, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -9,13 +9,55 @@ import discord
 from discord import app_commands
 
 from bot.chat.commands import Command, Files, TypedCommand, Word
+from bot.chat.messages import CONFIRMATIONS, Form
 from bot.chat.wording.text import Text, _
-from bot.discord.forms import Submit, UploadForm
 
+Uploads = Sequence[discord.Attachment]
+Submit = Callable[[discord.Interaction, TypedCommand, Uploads], Awaitable[None]]
+# discord.py holds each open form in memory.
+SECONDS_OPEN = 60 * 60
+TITLE = "whichcat"
+LONGEST_TEXT = 200
+FIELD_LABELS = {Form.NAME: _("The cat's name")} | {
+    form: _('For good? Then type "{phrase}"', phrase=phrase)
+    for form, phrase in CONFIRMATIONS.items()
+}
 Complete = Callable[[discord.Interaction, str, bool], Awaitable[list[str]]]
 """Takes what is typed so far, and whether archived cats are meant."""
 SlashCommand = app_commands.Command[Any, ..., None]
 FILE_OPTIONS = 5
+
+
+class UploadForm(discord.ui.Modal):
+    """Like any form, it must be an interaction's first response."""
+
+    def __init__(self, files: Files, typed: TypedCommand, submit: Submit) -> None:
+        super().__init__(title=f"/{typed.command}", timeout=SECONDS_OPEN)
+        self._typed = typed
+        self._submit = submit
+        self._upload = discord.ui.FileUpload["UploadForm"](
+            custom_id="files", min_values=files.least, max_values=files.most
+        )
+        label = _("Zips") if files.name == "zip" else _("Photos") if files.most > 1 else _("Photo")
+        self.add_item(
+            discord.ui.Label(text=label, description=files.description, component=self._upload)
+        )
+
+    async def on_submit(self, interaction: discord.Interaction) -> None:
+        await self._submit(interaction, self._typed, self._upload.values)
+
+
+class TextForm(discord.ui.Modal):
+    def __init__(self, form: Form, command: str | None, files: Uploads, submit: Submit) -> None:
+        super().__init__(title=TITLE, timeout=SECONDS_OPEN)
+        self._command = command
+        self._files = files
+        self._submit = submit
+        self._field = discord.ui.TextInput["TextForm"](custom_id="text", max_length=LONGEST_TEXT)
+        self.add_item(discord.ui.Label(text=FIELD_LABELS[form], component=self._field))
+
+    async def on_submit(self, interaction: discord.Interaction) -> None:
+        await self._submit(interaction, TypedCommand(self._command, self._field.value), self._files)
 
 
 def slash_command(command: Command, submit: Submit, complete: Complete) -> SlashCommand:
@@ -28,7 +70,7 @@ def slash_command(command: Command, submit: Submit, complete: Complete) -> Slash
         if command.files and not files:
             await interaction.response.send_modal(UploadForm(command.files, typed, submit))
         else:
-            await submit(interaction, typed, files, None)
+            await submit(interaction, typed, files)
 
     # discord.py reads a command's options from its callback's signature.
     parameters = [_parameter(word.name, str, word.is_required) for word in command.words]
@@ -59,10 +101,10 @@ def _offer_values(word: Word, complete: Complete) -> Callable[[Any], Any]:
 
     if word.completes:
         return app_commands.autocomplete(**{word.name: names})
-    return app_commands.choices(**{word.name: _choices(list(word.choices))})
+    return app_commands.choices(**{word.name: _choices(word.choices)})
 
 
-def _choices(values: list[str]) -> list[app_commands.Choice[str]]:
+def _choices(values: Iterable[str]) -> list[app_commands.Choice[str]]:
     return [app_commands.Choice(name=value, value=value) for value in values]
 
 

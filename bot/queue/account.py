@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable
 
 from bot.chat.messages import Channel, Message, Reply
-from bot.chat.wording.notices import DELAYED
+from bot.chat.wording.errors import DELAYED
 from bot.chat.wording.text import Text
 from bot.queue.waiting import Tasks
 from core.errors import StorageError

@@ -8,18 +8,16 @@ from dataclasses import dataclass
 
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from bot.chat.conversation import Conversation
+from bot.chat import conversation
 from bot.chat.exchange import Exchange
 from bot.chat.messages import Message
 from bot.chat.wording.changes import already_done
-from bot.chat.wording.errors import explain
-from bot.chat.wording.notices import ALREADY_ERASED, GIVEN_UP
+from bot.chat.wording.errors import ALREADY_ERASED, GIVEN_UP, explain
 from bot.chat.wording.text import Text
-from bot.monitoring.metrics import Metrics, Outcome
-from bot.queue import albums
+from bot.monitoring import Metrics, Outcome
 from bot.queue.account import Account, OpenChannel, tell
 from bot.queue.channel import BudgetedChannel
-from bot.queue.understanding import understand
+from bot.queue.understanding import join_album, seconds_until_whole, understand
 from core import limits
 from core.app import App
 from core.budget import Need, Reservation
@@ -62,7 +60,7 @@ class Answerer:
         """Rows that the queue's next transaction deletes."""
         self._app = app
         self._process = process
-        self._conversation = Conversation(app)
+        self._allowance = conversation.PhotoAllowance()
 
     @asynccontextmanager
     async def writing(self, *, erasing: bool = False) -> AsyncIterator[AsyncConnection]:
@@ -95,10 +93,10 @@ class Answerer:
             if message.album:
                 parts = await inbox.parts_of_album(connection, job.address, message.album)
                 since = job.account.listening_since
-                job.seconds_until_whole = albums.seconds_until_whole(parts, since, now)
+                job.seconds_until_whole = seconds_until_whole(parts, since, now)
                 if job.seconds_until_whole:
                     return
-                message = await albums.join(connection, message.album, parts)
+                message = await join_album(connection, message.album, parts)
             job.message = message = await understand(connection, message, stored.created_at)
             if message.album and message.command:
                 await inbox.set_album_command(connection, message.model_dump())
@@ -121,7 +119,7 @@ class Answerer:
                     outcome = Outcome.DROPPED
                     await tell(message, lambda _: channel, GIVEN_UP)
                 else:
-                    await self._conversation.answer(exchange)
+                    await conversation.answer(exchange, self._allowance)
             finally:
                 job.has_erased = receipt.has_erased
         self.metrics.count(job.account.name, outcome, time.time() - stored.created_at)

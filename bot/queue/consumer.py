@@ -6,10 +6,9 @@ import time
 from dataclasses import dataclass, field
 
 from bot.chat.messages import Channel, ChannelClosedError, TooLateError
-from bot.chat.wording.errors import explain
-from bot.chat.wording.notices import WITHDRAWN
+from bot.chat.wording.errors import WITHDRAWN, explain
 from bot.chat.wording.text import Text
-from bot.monitoring.metrics import Outcome
+from bot.monitoring import Outcome
 from bot.queue.answering import Answerer, Job
 from bot.queue.waiting import pauses
 from core.errors import DatabaseUnavailableError, StorageError

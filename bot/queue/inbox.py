@@ -7,13 +7,13 @@ import logging
 import time
 from collections import Counter
 from collections.abc import AsyncIterator, Mapping
-from contextlib import ExitStack, aclosing, asynccontextmanager, suppress
+from contextlib import ExitStack, asynccontextmanager, suppress
+from typing import Self
 from weakref import WeakValueDictionary
 
 from bot.chat.messages import Channel, Message, TooLateError
-from bot.chat.wording.errors import explain
-from bot.chat.wording.notices import TOO_BUSY
-from bot.monitoring.metrics import Metrics, Outcome
+from bot.chat.wording.errors import TOO_BUSY, explain
+from bot.monitoring import Metrics, Outcome
 from bot.queue.account import Account, tell
 from bot.queue.answering import Answerer, Job
 from bot.queue.consumer import Caller, Consumer
@@ -62,7 +62,6 @@ class Inbox:
         self._accounts: dict[str | None, Account] = {}
         self._no_account = Account(None, _gone)
         self._consumers = WeakValueDictionary[Address, Consumer]()
-        self._chores = Tasks()
 
     async def accept(self, account: Account, arrivals: Arrivals) -> None:
         """For a platform that repeats what is not confirmed.
@@ -131,15 +130,18 @@ class Inbox:
                 async with self._answerer.writing() as connection:
                     await inbox.release(connection, self._presence.name, account.name)
 
-    async def start(self) -> None:
-        await self.peers.try_lock(self._presence.name)
-        self._chores.start(self._presence.keep_up())
-        self._chores.start(self._watch())
-
-    async def aclose(self) -> None:
-        await self._chores.cancel()
-        await self._no_account.tasks.cancel()
-        await self.peers.aclose()
+    @asynccontextmanager
+    async def running(self) -> AsyncIterator[Self]:
+        chores = Tasks()
+        try:
+            await self.peers.try_lock(self._presence.name)
+            chores.start(self._presence.keep_up())
+            chores.start(self._watch())
+            yield self
+        finally:
+            await chores.cancel()
+            await self._no_account.tasks.cancel()
+            await self.peers.aclose()
 
     async def _store(
         self, account: Account, arrivals: Arrivals, caller: Caller | None = None
@@ -225,10 +227,3 @@ class Inbox:
 
 def _gone(_message: Message) -> Channel:
     raise TooLateError
-
-
-@asynccontextmanager
-async def open_inbox(app: App, metrics: Metrics) -> AsyncIterator[Inbox]:
-    async with aclosing(Inbox(app, metrics)) as opened:
-        await opened.start()
-        yield opened

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import math
 from collections.abc import Awaitable, Callable, Coroutine, Iterator
 from contextvars import Context
 from typing import Any, TypeVar
@@ -38,7 +39,7 @@ async def retrying(
     service: str,
     call: Callable[[], Awaitable[Result]],
     is_transient: Callable[[Exception], bool],
-    tries: float,
+    tries: float = math.inf,
 ) -> Result:
     retries = pauses(LONGEST_RETRY_SECONDS)
     while True:

@@ -29,7 +29,7 @@ from bot.chat.messages import (
     UploadRefusedError,
 )
 from bot.chat.platforms import TELEGRAM, split_text
-from bot.chat.wording.notices import NO_PICTURE
+from bot.chat.wording.errors import NO_PICTURE
 from bot.telegram.calls import insisting, is_transient, seconds_asked
 from bot.telegram.incoming import address_of, id_in, moved
 from core.errors import DownloadError, FileTooLargeError
@@ -124,9 +124,13 @@ class TelegramChannel:
         has_file = reply.picture or reply.document
         limit = MessageLimit.CAPTION_LENGTH if has_file else MessageLimit.MAX_TEXT_LENGTH
         parts = split_text(self._as_plain_text(reply.text), limit)
+        quote = telegram.ReplyParameters(self._replies_to, allow_sending_without_reply=True)
         for index, text in enumerate(parts):
-            rest: dict[str, Any] = self._address() | {
-                "reply_markup": self._markup(reply) if index == len(parts) - 1 else None
+            rest: dict[str, Any] = {
+                "chat_id": self._chat,
+                "message_thread_id": self._topic,
+                "reply_parameters": quote if self._replies_to else None,
+                "reply_markup": self._markup(reply) if index == len(parts) - 1 else None,
             }
             if reply.picture and index == 0:
                 rest |= {"photo": reply.picture, "filename": "answer.jpg", "caption": text}
@@ -136,18 +140,9 @@ class TelegramChannel:
                 rest |= {"document": file.content, "filename": file.name, "caption": text}
                 sent = await insisting(partial(self._bot.send_document, **rest), TRIES)
             else:
-                no_preview = telegram.LinkPreviewOptions(is_disabled=True)
-                rest |= {"text": text, "link_preview_options": no_preview}
+                rest |= {"text": text, "disable_web_page_preview": True}
                 sent = await insisting(partial(self._bot.send_message, **rest), TRIES_OF_A_TEXT)
         return sent.message_id
-
-    def _address(self) -> dict[str, Any]:
-        address: dict[str, Any] = {"chat_id": self._chat, "message_thread_id": self._topic}
-        if self._replies_to:
-            address["reply_parameters"] = telegram.ReplyParameters(
-                self._replies_to, allow_sending_without_reply=True
-            )
-        return address
 
     def _as_plain_text(self, text: str) -> str:
         # Even without a parse mode, a cat named @someone would notify that person.

@@ -1,5 +1,7 @@
 """From Telegram's updates to neutral messages."""
 
+import logging
+
 import telegram
 
 from bot.chat.commands import COMMANDS, parse_command
@@ -7,6 +9,8 @@ from bot.chat.messages import Attachment, Event, Message
 
 PLATFORM = "telegram"
 LARGEST_BUTTON_ID = 2**63 - 1
+
+log = logging.getLogger(__name__)
 
 
 def gallery_of(chat_id: int) -> str:
@@ -23,7 +27,21 @@ def address_of(message: Message) -> tuple[int, int | None]:
     return int(chat), int(topic) if topic else None
 
 
-def from_message(message: telegram.Message, me: telegram.User) -> Message | None:
+def from_update(update: telegram.Update, me: telegram.User) -> Message | None:
+    try:
+        if update.message:
+            return _from_message(update.message, me)
+        if update.callback_query:
+            return _from_press(update.callback_query)
+        if update.my_chat_member:
+            return _from_membership(update.my_chat_member)
+    except Exception:
+        # Unconfirmed, it would come again and again, and hold up every update behind it.
+        log.exception("A Telegram update could not be read")
+    return None
+
+
+def _from_message(message: telegram.Message, me: telegram.User) -> Message | None:
     if message.migrate_to_chat_id or message.migrate_from_chat_id:
         chat = message.chat_id
         return moved(message.migrate_from_chat_id or chat, message.migrate_to_chat_id or chat)
@@ -67,7 +85,7 @@ def from_message(message: telegram.Message, me: telegram.User) -> Message | None
     )
 
 
-def from_press(query: telegram.CallbackQuery) -> Message | None:
+def _from_press(query: telegram.CallbackQuery) -> Message | None:
     if not query.message:
         return None
     data = query.data or ""
@@ -82,7 +100,7 @@ def from_press(query: telegram.CallbackQuery) -> Message | None:
     )
 
 
-def from_membership(change: telegram.ChatMemberUpdated) -> Message | None:
+def _from_membership(change: telegram.ChatMemberUpdated) -> Message | None:
     """Of the bot itself. Blocking it in a private chat reads as a removal."""
     if change.chat.type == telegram.Chat.CHANNEL:
         return None

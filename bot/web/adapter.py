@@ -9,6 +9,7 @@ import sys
 import time
 import webbrowser
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -32,7 +33,6 @@ HEADERS = {
     "X-Content-Type-Options": "nosniff",
     "Cache-Control": "no-cache",
 }
-INBOX = web.AppKey("inbox", Inbox)
 
 log = logging.getLogger(__name__)
 
@@ -83,11 +83,10 @@ async def run_page(port: int | None, inbox: Inbox, stop: asyncio.Event) -> None:
 
 def page_application(inbox: Inbox) -> web.Application:
     application = web.Application(middlewares=[_this_page_only])
-    application[INBOX] = inbox
     application.on_response_prepare.append(_add_headers)
-    application.add_routes(
-        [web.get("/", _page), web.post("/messages", _answer), web.static("/static", STATIC)]
-    )
+    application.router.add_get("/", _page)
+    application.router.add_post("/messages", partial(_answer, inbox))
+    application.router.add_static("/static", STATIC)
     return application
 
 
@@ -115,7 +114,7 @@ async def _page(_request: web.Request) -> web.FileResponse:
     return web.FileResponse(STATIC / "index.html")
 
 
-async def _answer(request: web.Request) -> web.StreamResponse:
+async def _answer(inbox: Inbox, request: web.Request) -> web.StreamResponse:
     if request.content_type != "multipart/form-data":
         raise web.HTTPBadRequest(text="Send a multipart form with text, photo and button fields.")
     response = web.StreamResponse(headers={"Content-Type": "application/x-ndjson"})
@@ -125,7 +124,7 @@ async def _answer(request: web.Request) -> web.StreamResponse:
         except ValueError as error:
             raise web.HTTPBadRequest(text="The form is malformed.") from error
         await response.prepare(request)
-        await request.app[INBOX].deliver(message, PageChannel(response))
+        await inbox.deliver(message, PageChannel(response))
     return response
 
 

@@ -6,7 +6,7 @@ import pytest
 
 from benchmarks.reliability import crashes, load
 from benchmarks.reliability.stage import WEBHOOK, open_stage
-from bot.chat.wording.notices import GIVEN_UP
+from bot.chat.wording.errors import GIVEN_UP
 from core import limits
 from core.budget import SLOTS
 from tests.command import eventually

@@ -20,6 +20,6 @@ if root := os.environ.get("TEST_DISCORD_ROOT"):
     discord.gateway.DiscordWebSocket.DEFAULT_GATEWAY = yarl.URL(f"{root}/gateway").with_scheme("ws")
 
 if seconds := os.environ.get("TEST_ALBUM_SECONDS"):
-    from bot.queue import albums
+    from bot.queue import understanding
 
-    albums.QUIET_SECONDS = float(seconds)
+    understanding.QUIET_SECONDS = float(seconds)

@@ -3,7 +3,7 @@
 from bot.chat.actions import PickCat, RemovePhoto, RunCommand, ShowCat, ShowList, ShowPhoto
 from bot.chat.exchange import Exchange, Offer, undo_offer
 from bot.chat.handlers.finding import named_cat
-from bot.chat.handlers.pages import page_of
+from bot.chat.handlers.pages import Page
 from bot.chat.wording.phrases import HOW_TO_REGISTER, NO_CATS_YET, ago
 from bot.chat.wording.text import BLANK, Text, _, join, layout, ngettext, sentences, verbatim
 from core.entities import Cat, LastSeen
@@ -24,7 +24,7 @@ async def cats(exchange: Exchange, action: ShowList | None = None) -> None:
         text = sentences(_("Every cat here is archived."), HOW_TO_REGISTER)
         await exchange.reply(text if everyone else NO_CATS_YET, offers=archive)
         return
-    page = page_of(present, CATS_A_PAGE, action or ShowList(of="cats"))
+    page = Page(present, CATS_A_PAGE, action or ShowList(of="cats"))
     covers = [head for cat in page.items for head in (await galleries.heads(cat))[:1]]
     heading = ngettext(
         "I know {count} cat here{page}:",
@@ -45,7 +45,7 @@ async def archived(exchange: Exchange, action: ShowList) -> None:
     if not gone:
         await exchange.reply(_("No cats are archived here. When one leaves, send /archive NAME"))
         return
-    page = page_of(gone, CATS_A_PAGE, action)
+    page = Page(gone, CATS_A_PAGE, action)
     heading = ngettext(
         "{count} archived cat{page}:", "{count} archived cats{page}:", len(gone), page=page.position
     )
@@ -62,7 +62,7 @@ async def seen(exchange: Exchange, action: ShowList | None = None) -> None:
     if not cats:
         await exchange.reply(NO_CATS_YET)
         return
-    page = page_of(cats, SEEN_A_PAGE, action or ShowList(of="seen"))
+    page = Page(cats, SEEN_A_PAGE, action or ShowList(of="seen"))
     heading = _("Last seen, longest missing first{page}:", page=page.position)
     advice = _("Send me a photo whenever you see one of them.")
     lines = [heading, *map(_last_seen, page.items), BLANK, advice]
@@ -76,7 +76,7 @@ async def one_cat(exchange: Exchange) -> None:
 
 async def show_cat(exchange: Exchange, action: ShowCat) -> None:
     cat = await exchange.app.galleries.cat(exchange.gallery, action.cat)
-    page = page_of(await exchange.app.galleries.heads(cat), PHOTOS_A_PAGE, action)
+    page = Page(await exchange.app.galleries.heads(cat), PHOTOS_A_PAGE, action)
     heading = layout("{cat}{page}.", cat=_counted(cat), page=page.position)
     if cat.is_archived:
         heading = _("{cat}, archived{page}.", cat=_counted(cat), page=page.position)

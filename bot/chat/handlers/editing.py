@@ -1,14 +1,19 @@
-"""The commands that rename, merge, forget, archive and restore a cat."""
+"""The commands that rename, merge, forget, archive and restore a cat, and undo any change."""
 
-from bot.chat.actions import ShowList
+from bot.chat.actions import ShowList, Undo
 from bot.chat.exchange import Exchange, undo_offer
 from bot.chat.handlers.cats import archived
 from bot.chat.handlers.finding import cat_called, known_cat, named_cat, readings_of_pair
-from bot.chat.wording.text import _, join, ngettext, sentences
+from bot.chat.handlers.pages import Page
+from bot.chat.wording.changes import as_made, deed
+from bot.chat.wording.phrases import ago
+from bot.chat.wording.text import _, join, layout, ngettext, sentences
 from core import limits
 from core.entities import Cat
 from core.errors import CatFullError
 from core.names import clean_name, name_key
+
+CHANGES_A_PAGE = 10
 
 
 async def rename(exchange: Exchange) -> None:
@@ -88,6 +93,44 @@ async def restore(exchange: Exchange) -> None:
             news = _("Welcome back, {name}!", name=cat.name)
         text = sentences(news, _("Send me a photo any time."))
         await exchange.reply(text, offers=undo_offer(change))
+
+
+async def undo(exchange: Exchange, action: Undo | None = None) -> None:
+    request, actor = f"{exchange.message.place}/{exchange.message.id}", await exchange.actor()
+    which = action.change if action else None
+    undone = await exchange.app.history.undo(exchange.gallery, actor, request, which)
+    change = deed(undone.change)
+    text, label = _("Undone: {change}.", change=change), _("Redo")
+    if undone.change.is_reversal:
+        text, label = _("Redone: {change}.", change=change), _("Undo")
+    others = _("Other changes"), ShowList(of="history")
+    await exchange.reply(text, offers=[*undo_offer(undone.reversal, label), others])
+
+
+async def history(exchange: Exchange, action: ShowList | None = None) -> None:
+    changes = await exchange.app.history.standing(exchange.gallery)
+    if not changes:
+        await exchange.reply(
+            ngettext(
+                "Nothing has changed here in {count} day. To see the gallery: /cats",
+                "Nothing has changed here in {count} days. To see the gallery: /cats",
+                limits.DAYS_KEPT,
+            )
+        )
+        return
+    page = Page(changes, CHANGES_A_PAGE, action or ShowList(of="history"))
+    heading = ngettext(
+        "The last {count} day's changes{page}:",
+        "The last {count} days' changes{page}:",
+        limits.DAYS_KEPT,
+        page=page.position,
+    )
+    lines = [
+        layout("{n}. {time}: {it}", n=number, time=ago(it.made_at, _("Just now")), it=as_made(it))
+        for number, it in page.numbered
+    ]
+    offers = [(_("Undo {n}", n=n), Undo(change=change.id)) for n, change in page.numbered]
+    await exchange.reply(join("\n", [heading, *lines]), offers=[*offers, *page.navigation])
 
 
 async def _cat_and_name(exchange: Exchange, *, is_merge: bool) -> tuple[Cat, str] | None:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from bot.chat.actions import ShowFace
 from bot.chat.exchange import Exchange, Offer
 from bot.chat.handlers.cats import sheet_of
-from bot.chat.handlers.face_offers import facts_of, line_for, offers_for
+from bot.chat.handlers.corrections import facts_of, line_for, offers_for
 from bot.chat.wording.errors import explain
 from bot.chat.wording.phrases import SEND_A_PHOTO, about_photo, about_photos
 from bot.chat.wording.results import REFLECTION, describe_pair

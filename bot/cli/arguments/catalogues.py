@@ -19,8 +19,7 @@ def add_catalogue(folder: Folder, as_json: Json = False) -> None:
 
     An optional pets.csv in it has the columns file, name, breed, shelter and link.
     """
-    from bot.cli import running
-    from bot.cli.commands import catalogues
+    from bot.cli.commands import catalogues, running
 
     running.run(catalogues.add, as_json, folder)
 
@@ -28,8 +27,7 @@ def add_catalogue(folder: Folder, as_json: Json = False) -> None:
 @fetch.command()
 def oxford(limit: Limit = None, as_json: Json = False) -> None:
     """37 breeds from the Oxford-IIIT Pet photos: a 791 MB download, which resumes."""
-    from bot.cli import running
-    from bot.cli.commands import catalogues
+    from bot.cli.commands import catalogues, running
 
     running.run(catalogues.fetch_oxford, as_json, limit)
 
@@ -42,8 +40,7 @@ def rescuegroups(
     as_json: Json = False,
 ) -> None:
     """Pets for adoption nearby. It needs RESCUEGROUPS_KEY, and `serve` refreshes it daily."""
-    from bot.cli import running
-    from bot.cli.commands import catalogues
+    from bot.cli.commands import catalogues, running
 
     if not near.strip():
         raise typer.BadParameter("it needs a postcode", param_hint="--near")
@@ -53,8 +50,7 @@ def rescuegroups(
 @catalog.command("list")
 def list_catalogues(as_json: Json = False) -> None:
     """List the catalogues."""
-    from bot.cli import running
-    from bot.cli.commands import catalogues
+    from bot.cli.commands import catalogues, running
 
     running.run(catalogues.show, as_json)
 
@@ -65,7 +61,6 @@ def remove_catalogue(
     as_json: Json = False,
 ) -> None:
     """Remove a catalogue's pets. A folder's own files stay."""
-    from bot.cli import running
-    from bot.cli.commands import catalogues
+    from bot.cli.commands import catalogues, running
 
     running.run(catalogues.remove, as_json, name)

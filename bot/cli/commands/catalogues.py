@@ -4,7 +4,7 @@ from datetime import datetime
 from pathlib import Path
 
 from bot.chat.wording.results import HOW_TO_ADD_PETS
-from bot.cli.report import Report, about, count
+from bot.cli.commands.running import Report, about, count
 from bot.settings import Settings
 from bot.upkeep import adoptable_pets
 from core.app import App

@@ -9,8 +9,7 @@ from pathlib import Path
 
 from PIL import Image
 
-from bot.cli.report import Report, count
-from bot.cli.running import open_vision
+from bot.cli.commands.running import Report, count, open_vision
 from bot.logs import RedactingFormatter
 from bot.settings import Settings
 from core.databases import SqliteFile, inspect_database
@@ -128,7 +127,7 @@ async def check_discord(settings: Settings) -> str:
     import aiohttp
     import discord
 
-    from bot.discord.connection import NO_INTENT, REJECTED_TOKEN
+    from bot.discord.shards import NO_INTENT, REJECTED_TOKEN
 
     try:
         async with (

@@ -3,8 +3,7 @@
 from dataclasses import asdict
 from pathlib import Path
 
-from bot.cli.report import Report
-from bot.cli.running import open_vision
+from bot.cli.commands.running import Report, open_vision
 from bot.settings import Settings
 from core.errors import SetupError
 from core.evaluation.household import Plan, household_size, household_test

@@ -12,7 +12,7 @@ from tempfile import TemporaryDirectory
 from bot import shapes
 from bot.chat.wording.errors import explain
 from bot.chat.wording.results import summary, why_skipped
-from bot.cli.report import Report, about, count, no_cats_in
+from bot.cli.commands.running import Report, about, count, no_cats_in
 from core.app import App
 from core.entities import Change, Kind, Totals
 from core.errors import (
@@ -95,7 +95,7 @@ async def import_cats(app: App, report: Report, gallery: str, source: Path, forc
             elif batch.name:
                 report.failure(source / batch.name, result, "folder")
             else:
-                report.remark(about(paths[0], f"Skipped. {explain(result)}"))
+                report.skip(paths[0], result)
     report.remark(
         f"The gallery {gallery} has {count(len(await app.galleries.cats(gallery)), 'cat')}."
     )

@@ -18,8 +18,7 @@ from bot.chat.wording.results import (
     describe_pets,
     species_in,
 )
-from bot.cli.report import NO_FACE, Report, about, no_cats_in
-from bot.cli.running import open_vision
+from bot.cli.commands.running import NO_FACE, Report, about, no_cats_in, open_vision
 from bot.settings import Settings
 from core.app import App
 from core.errors import NoHeadError, NotACatError, PhotoError

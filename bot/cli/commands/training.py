@@ -5,8 +5,7 @@ from contextlib import contextmanager
 from dataclasses import asdict
 from importlib.util import find_spec
 
-from bot.cli.report import Report
-from bot.cli.running import reporting
+from bot.cli.commands.running import Report, reporting
 from core.errors import SetupError
 from core.retraining.comparison import Comparison
 from core.retraining.options import DetectorJob, EmbedderJob, Job, Method, ScoutJob

@@ -5,6 +5,7 @@ import re
 from functools import partialmethod
 from pathlib import Path
 from string import Formatter
+from types import SimpleNamespace
 
 import pytest
 from babel.messages.catalog import Catalog
@@ -15,9 +16,10 @@ from bot.chat.commands import COMMANDS
 from bot.chat.handlers import who
 from bot.chat.messages import Message
 from bot.chat.wording import text
-from bot.chat.wording.errors import explain
-from bot.chat.wording.notices import APOLOGY
+from bot.chat.wording.changes import as_made, deed
+from bot.chat.wording.errors import APOLOGY, explain
 from core import errors
+from core.entities import Kind
 from tests.command import saved, whichcat
 from tests.photos import cat_photos, chelsea, dog, no_head, person, side_by_side, zipped
 
@@ -160,3 +162,9 @@ async def test_a_deletion_is_confirmed_in_the_words_that_were_asked_for(page):
 async def test_the_queue_apologises_in_the_language_of_the_message(door, app, monkeypatch):
     monkeypatch.setattr(app.galleries, "all_cats", None)
     assert (await door.one("/cats")).text == pseudo(APOLOGY)
+
+
+@pytest.mark.parametrize("kind", Kind)
+def test_each_kind_of_change_has_words_for_its_undoing(kind):
+    change = SimpleNamespace(kind=kind, names=["Bo", "Luna"], is_reversal=True)
+    assert as_made(change) == f"undoing {deed(change)}"

@@ -2,7 +2,7 @@ import pytest
 import simcord
 from discord import PermissionOverwrite, Permissions
 
-from bot.chat.wording.notices import NO_MORE_MESSAGES, NO_UPLOADS
+from bot.chat.wording.errors import NO_MORE_MESSAGES, NO_UPLOADS
 from bot.discord.channel import as_plain_text
 from bot.discord.client import DiscordBot
 from bot.discord.slash import sync_if_changed

@@ -8,7 +8,7 @@ from PIL import Image
 
 from bot.chat.conversation import PhotoAllowance
 from bot.chat.messages import Attachment, Event, Message
-from bot.chat.wording.notices import APOLOGY, TOO_BUSY, WITHDRAWN
+from bot.chat.wording.errors import APOLOGY, TOO_BUSY, WITHDRAWN
 from bot.queue import answering
 from bot.queue.inbox import admit
 from core import budget, limits

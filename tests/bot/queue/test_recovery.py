@@ -13,8 +13,8 @@ import pytest
 from discord.utils import time_snowflake
 
 from bot.chat.messages import Message
-from bot.chat.wording.notices import ALREADY_ERASED, DELAYED, WITHDRAWN
-from bot.discord.route import Route
+from bot.chat.wording.errors import ALREADY_ERASED, DELAYED, WITHDRAWN
+from bot.discord.incoming import Route
 from core.entities import Kind
 from core.errors import DatabaseUnavailableError, DiskFullError
 from core.permissions import HOST

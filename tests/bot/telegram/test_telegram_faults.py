@@ -6,12 +6,12 @@ import aiohttp
 import pytest
 from aiohttp import web
 
-from bot.chat.wording.notices import NO_PICTURE
+from bot.chat.wording.errors import NO_PICTURE
 from bot.logs import RedactingFormatter
 from bot.settings import Settings
 from bot.telegram import calls
+from bot.telegram.adapter import SECRET_HEADER, Webhook
 from bot.telegram.channel import TRIES
-from bot.telegram.webhook import SECRET_HEADER, Webhook
 from core.errors import SetupError
 from tests.command import eventually
 from tests.database import on_postgres, rows_in

@@ -2,7 +2,7 @@
 
 import pytest
 
-from bot.chat.wording.notices import NO_UPLOADS
+from bot.chat.wording.errors import NO_UPLOADS
 from tests.command import eventually
 from tests.database import filled_tables
 from tests.doors import GROUP

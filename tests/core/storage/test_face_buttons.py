@@ -8,7 +8,7 @@ from alembic.config import Config
 from sqlalchemy import insert
 
 from bot.chat.actions import STORED_ACTION
-from bot.chat.handlers.face_offers import line_for, offers_for
+from bot.chat.handlers.corrections import line_for, offers_for
 from core.app import open_app
 from core.storage.schema import MIGRATIONS
 from core.storage.tables import buttons, galleries

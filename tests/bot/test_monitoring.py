@@ -6,8 +6,8 @@ import pytest
 from aiohttp.test_utils import TestClient, TestServer
 from prometheus_client.parser import text_string_to_metric_families
 
-from bot.monitoring import endpoint
-from bot.monitoring.metrics import Metrics
+from bot import monitoring
+from bot.monitoring import Metrics
 from bot.settings import Settings
 from core.errors import SetupError
 from tests.command import eventually
@@ -18,7 +18,7 @@ async def health(app, **platforms):
     metrics = Metrics()
     for platform, is_up in platforms.items():
         metrics.set_platform(platform, is_up)
-    application = endpoint.monitoring_application(app, metrics)
+    application = monitoring.monitoring_application(app, metrics)
     async with TestClient(TestServer(application)) as client:
         response = await client.get("/health")
         return response.status, (await response.json())["status"]
@@ -37,11 +37,11 @@ async def test_health_follows_the_platforms_and_the_database(app):
 async def test_only_a_port_that_was_asked_for_must_open(monkeypatch):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         port = taken.getsockname()[1]
-        monkeypatch.setattr(endpoint, "USUAL_PORT", port)
-        async with endpoint.monitoring(aiohttp.web.Application(), "127.0.0.1", None):
+        monkeypatch.setattr(monitoring, "USUAL_PORT", port)
+        async with monitoring.monitoring(aiohttp.web.Application(), "127.0.0.1", None):
             pass
         with pytest.raises(SetupError, match=f"Port {port} is in use"):
-            async with endpoint.monitoring(aiohttp.web.Application(), "127.0.0.1", port):
+            async with monitoring.monitoring(aiohttp.web.Application(), "127.0.0.1", port):
                 pass
 
 
