@@ -16,7 +16,7 @@ from core.galleries.naming import Naming
 from core.galleries.registration import Registry
 from core.galleries.sightings import Sightings
 from core.galleries.strangers import Strangers
-from core.lookalikes.catalogues import Catalogues
+from core.lookalikes.catalogues.manager import Catalogues
 from core.lookalikes.finder import Lookalikes
 from core.progress import Track, unwatched
 from core.recognition.vision import Vision

@@ -5,8 +5,7 @@ from sqlalchemy.exc import DBAPIError
 
 from core.errors import SetupError
 from core.storage.backend import Backend
-from core.storage.database import Database
-from core.storage.schema import known_revisions, stored_revision
+from core.storage.database import Database, known_revisions, stored_revision
 from core.storage.sqlite import SqliteFile
 from core.storage.tables import cats
 from core.storage.urls import backend_at

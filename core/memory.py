@@ -3,13 +3,10 @@ one large photo at a time. Left alone, glibc would keep hundreds of MB after suc
 
 import ctypes
 import mmap
-import os
 import platform
-import sys
-import threading
 from pathlib import Path
 
-from models.control_groups import limits_of
+from models import host
 
 SHARE_BYTES = 32_000_000
 # For the ordinary photos that start while a large one is decoded.
@@ -24,32 +21,19 @@ LARGE_BLOCK_BYTES = 2 * 2**20
 SPARE_BYTES = 12 * 2**20
 
 _glibc = ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
-_thread = threading.local()
 
 
 class OverShareError(Exception):
     """The job must start again where large photos take turns."""
 
 
-def keep_to_share() -> None:
-    """Holds from now on for the thread that calls it."""
-    _thread.has_share = True
-
-
 def claim(size: float) -> None:
-    if size > SHARE_BYTES and getattr(_thread, "has_share", False):
+    if size > SHARE_BYTES and host.is_in_pool():
         raise OverShareError
 
 
 def room_for_large_photo() -> int:
-    return max(SHARE_BYTES, usable_memory() - _resident() - HEADROOM_BYTES)
-
-
-def usable_memory(root: Path = Path("/")) -> int:
-    if sys.platform == "win32":
-        return sys.maxsize
-    caps = limits_of("memory", ["memory.limit_in_bytes"], "memory.max", root)
-    return min([os.sysconf("SC_PHYS_PAGES") * mmap.PAGESIZE, *map(min, caps)])
+    return max(SHARE_BYTES, host.usable_memory() - _resident() - HEADROOM_BYTES)
 
 
 def _resident() -> int:
@@ -58,16 +42,13 @@ def _resident() -> int:
     return int(SIZES_IN_PAGES.read_text().split()[1]) * mmap.PAGESIZE
 
 
-def return_large_blocks() -> None:
-    """From now on. Otherwise both thresholds rise with the largest block that was freed."""
+def set_up_allocator() -> None:
+    """Holds for the threads that start from now on."""
     if _glibc:
+        # Otherwise both thresholds rise with the largest block that was freed.
         _glibc.mallopt(M_MMAP_THRESHOLD, LARGE_BLOCK_BYTES)
         _glibc.mallopt(M_TRIM_THRESHOLD, SPARE_BYTES)
-
-
-def share_one_heap() -> None:
-    """For threads that start from now on. Otherwise each keeps the most that it ever needed."""
-    if _glibc:
+        # Otherwise each thread keeps the most that it ever needed.
         _glibc.mallopt(M_ARENA_MAX, 1)
 
 

@@ -7,8 +7,7 @@ from typing import TypeVar, TypeVarTuple
 
 from core import memory
 from core.budget import Budget
-from core.memory import OverShareError, keep_to_share
-from models.cpus import share_cpus_while, usable_cpus
+from models.host import join_pool, usable_cpus
 
 # Each holds a photo and a network's working memory.
 MOST_THREADS = 4
@@ -21,11 +20,12 @@ class Worker:
     """A thread for each CPU. Large photos take turns outside those, out of the way."""
 
     def __init__(self) -> None:
-        memory.return_large_blocks()
-        memory.share_one_heap()
+        memory.set_up_allocator()
         self.threads = min(MOST_THREADS, usable_cpus())
         self._jobs = 0
-        self._pool = ThreadPoolExecutor(self.threads, "vision", initializer=self._join_pool)
+        self._pool = ThreadPoolExecutor(
+            self.threads, "vision", initializer=join_pool, initargs=(lambda: self._jobs > 1,)
+        )
         self._finishing = asyncio.Semaphore(self.threads)
         self.budget = Budget()
 
@@ -35,7 +35,7 @@ class Worker:
         self._jobs += 1
         try:
             return await loop.run_in_executor(self._pool, job, *arguments)
-        except OverShareError:
+        except memory.OverShareError:
             pass
         finally:
             self._jobs -= 1
@@ -49,10 +49,6 @@ class Worker:
 
     def close(self) -> None:
         self._pool.shutdown(cancel_futures=True)
-
-    def _join_pool(self) -> None:
-        keep_to_share()
-        share_cpus_while(lambda: self._jobs > 1)
 
 
 def _with_room(job: Callable[[*Arguments], Result], *arguments: *Arguments) -> Result:

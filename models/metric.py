@@ -27,6 +27,11 @@ from models.runtime import Floats
 ROWS_AT_ONCE = 256
 MOST_ROWS_WITHOUT_BLAS = 48
 
+# The margins of the published losses, which evaluation needs without torch.
+TRIPLET_MARGIN = 0.2
+# Unit vectors of unrelated animals lie about √2 apart, so a wider margin could never be met.
+CONTRASTIVE_MARGIN = 1.4
+
 
 def unit(vectors: NDArray[Any]) -> Floats:
     lengths = np.linalg.norm(vectors, axis=-1, keepdims=True)

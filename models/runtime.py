@@ -9,7 +9,7 @@ import numpy as np
 import onnxruntime
 from numpy.typing import NDArray
 
-from models.cpus import are_cpus_shared, usable_cpus
+from models.host import are_cpus_shared, usable_cpus
 
 Floats = NDArray[np.float32]
 Network = Callable[[NDArray[Any]], Floats]

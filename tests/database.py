@@ -7,8 +7,8 @@ import pytest
 from sqlalchemy import event, select
 
 from core.storage import galleries, sightings
-from core.storage.columns import metadata
 from core.storage.pictures import Space
+from core.storage.tables import metadata
 from models.metric import unit
 from tests.command import PATIENCE
 

@@ -16,7 +16,7 @@ from bot.cli.commands.running import open_vision
 from bot.settings import Settings
 from core.app import open_app
 from core.storage.sqlite import SqliteFile
-from models.cpus import usable_cpus
+from models.host import usable_cpus
 
 WHOLE_RUN = {
     "naming": naming.side_by_side,

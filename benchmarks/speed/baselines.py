@@ -24,7 +24,7 @@ import onnxruntime
 
 from benchmarks.speed.samples import CATS, PHOTOS_OF_CAT
 from benchmarks.speed.timing import PAUSE_SECONDS, Times
-from models.cpus import usable_cpus
+from models.host import usable_cpus
 from models.runtime import Floats
 
 DETECTOR_SIDE, EMBEDDER_SIDE, STRIDE = 640, 224, 32

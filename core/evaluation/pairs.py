@@ -10,7 +10,7 @@ from core.errors import SetupError
 from core.evaluation.samples import Samples
 from core.recognition.caution import pair_distances
 from models.manifest import Rules
-from models.margins import TRIPLET_MARGIN
+from models.metric import TRIPLET_MARGIN
 from models.runtime import Floats
 
 MOST_ASKED = 2_000

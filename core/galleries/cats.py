@@ -7,10 +7,9 @@ from core.entities import Cat, Change, Kind
 from core.errors import ArchivedError, GoneError
 from core.names import clean_name
 from core.permissions import Actor, GallerySettings
-from core.storage import erasing, galleries, memberships
+from core.storage import chats, erasing, galleries
 from core.storage.database import Database
 from core.storage.edit import Edit, editing
-from core.storage.galleries import settings_of
 from core.storage.pictures import load_jpegs
 
 
@@ -39,7 +38,7 @@ class Galleries:
     ) -> set[str]:
         """Gives the galleries whose chats have removed this bot."""
         async with self._database.writing() as connection:
-            return await memberships.set_memberships(connection, account, present, is_covered)
+            return await chats.set_memberships(connection, account, present, is_covered)
 
     async def cat(self, gallery: str, cat_id: int) -> Cat:
         async with self._database.reading() as connection:
@@ -59,7 +58,7 @@ class Galleries:
 
     async def settings(self, gallery: str) -> GallerySettings:
         async with self._database.reading() as connection:
-            return await settings_of(connection, gallery)
+            return await galleries.settings_of(connection, gallery)
 
     async def set_settings(self, gallery: str, actor: Actor, wanted: GallerySettings) -> None:
         async with editing(self._database, Change(gallery, actor, Kind.SETTINGS)) as edit:

@@ -1,20 +1,31 @@
 """From a file's bytes to upright sRGB pixels, and back to JPEG."""
 
 import io
+import logging
+import struct
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 
 import pillow_heif
-from PIL import Image
+from PIL import Image, UnidentifiedImageError
 
 # Bound now, because Ultralytics replaces it with one that loads another HEIF library.
 from PIL.Image import open as open_image
 from PIL.JpegImagePlugin import JpegImageFile
 
 from core import limits, memory
-from core.errors import FileTooLargeError, SideTooLongError, TooManyPixelsError
+from core.errors import (
+    DamagedPhotoError,
+    DecoderFailedError,
+    FileTooLargeError,
+    NotAPhotoError,
+    PhotoError,
+    SideTooLongError,
+    TooManyPixelsError,
+)
 from core.images.decoding.colours import in_srgb
-from core.images.decoding.faults import as_photo_errors
 from core.images.decoding.heif import plan_avif, plan_heic
 from core.images.decoding.jpeg import plan_jpeg
 from core.images.decoding.reading import PILLOW_BYTES_A_PIXEL, Reading, with_pillow
@@ -37,6 +48,19 @@ TURNS: dict[object, Image.Transpose] = {
     7: Image.Transpose.TRANSVERSE,
     8: Image.Transpose.ROTATE_90,
 }
+# Pillow's decoders share no error class.
+SIGNS_OF_DAMAGE = (
+    OSError,
+    ValueError,
+    SyntaxError,
+    EOFError,
+    RuntimeError,
+    TypeError,
+    LookupError,
+    struct.error,
+)
+
+log = logging.getLogger(__name__)
 
 pillow_heif.register_heif_opener(thumbnails=False, depth_images=False, aux_images=False)
 # Pillow's own limit would refuse the large JPEGs that are allowed here.
@@ -112,3 +136,20 @@ def to_jpeg(image: Image.Image, quality: int = 92) -> bytes:
     file = io.BytesIO()
     image.save(file, "JPEG", quality=quality, exif=b"", xmp=b"", icc_profile=None, comment=b"")
     return file.getvalue()
+
+
+@contextmanager
+def as_photo_errors() -> Iterator[None]:
+    """Makes whatever a decoder raises the fault of one file, so that those after it go on."""
+    try:
+        yield
+    except (PhotoError, memory.OverShareError):
+        raise
+    except UnidentifiedImageError as error:
+        raise NotAPhotoError from error
+    except SIGNS_OF_DAMAGE as error:
+        raise DamagedPhotoError from error
+    except Exception as error:
+        # The file may be sound and the library at fault, which only the host can put right.
+        log.warning("A decoder failed unexpectedly: %r", error)
+        raise DecoderFailedError from error

@@ -11,6 +11,7 @@ from core import limits, memory
 from core.errors import NoHeadError, NotACatError
 from core.images.photos import JPEG_START, USUAL_SIDE, Photo, decode
 from core.recognition.flaws import sharpness_of
+from models import host
 from models.detector import Detector
 from models.embedder import Embedder
 from models.heads import Head, Species
@@ -53,7 +54,7 @@ class Vision:
     def __init__(self, model: ModelFolder) -> None:
         self.model = model
         self.rules = model.manifest.rules
-        has_room = memory.usable_memory() >= memory.AMPLE_BYTES
+        has_room = host.usable_memory() >= memory.AMPLE_BYTES
         # Only the networks that every photo needs are worth a second copy.
         busiest = SCOUT if SCOUT in model.files else DETECTOR, EMBEDDER
         self._networks = {

@@ -48,8 +48,7 @@ def retrain_embedder(job: EmbedderJob, watcher: Watcher) -> Comparison:
         background = crop_heads(vision, {"": background_photos}, watcher).get("", [])
 
         # Importing torch takes seconds, so bad input is refused before it.
-        from core.retraining.fitting import fit_embedder
-        from core.retraining.methods import PUBLISHED_RULES
+        from core.retraining.fitting import PUBLISHED_RULES, fit_embedder
         from models.training.embedder_networks import PUBLISHED_NUMBERS
 
         settings, export_error, carried_over = fit_embedder(

@@ -1,6 +1,7 @@
-"""Trains an embedder on cropped heads, and exports it."""
+"""Trains an embedder on cropped heads by one of the methods, and exports it."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -9,19 +10,67 @@ from numpy.typing import NDArray
 from core.progress import Watcher
 from core.recognition.vision import Vision
 from core.retraining.animals import Crop
-from core.retraining.methods import recipe_for
-from core.retraining.options import EmbedderJob, Method
+from core.retraining.options import EmbedderJob, LossName, Method
 from core.retraining.whitening import fit_whitening
 from models.heads import Species
-from models.manifest import EMBEDDER, EmbedderSettings, ModelFolder
+from models.manifest import BACKGROUND, EMBEDDER, EmbedderSettings, ModelFolder, Rules
 from models.metric import Metric, unit
 from models.runtime import Floats
-from models.training.embedder import embed_in_torch, network_inputs, train_embedder
-from models.training.embedder_networks import Adapter, Projected
+from models.training import losses
+from models.training.embedder import Hyperparameters, embed_in_torch, network_inputs, train_embedder
+from models.training.embedder_networks import (
+    Adapter,
+    DinoEmbedder,
+    EmbedderNetwork,
+    Projected,
+    PublishedEmbedder,
+)
 from models.training.export import export_embedder
-from models.training.loop import Run
+from models.training.loop import Run, seed_torch
 
+DINO_SETTINGS = EmbedderSettings(side=196, crop=1.15)
+PUBLISHED_SETTINGS = EmbedderSettings(side=224, crop=1.0)
+PUBLISHED_ALPHA = 0.3
+# The method has no answer between yes and no, and says nothing of cats with under three photos.
+PUBLISHED_RULES = Rules(match=(0.4, 0.45, 0.5), near_miss=0.5, same_pair=0.6, different_pair=1.2)
 EXPORT_CHECKS = 8
+
+
+@dataclass(frozen=True, slots=True)
+class Recipe:
+    network: EmbedderNetwork
+    hyperparameters: Hyperparameters
+    steps: int
+
+
+def _recipe_for(job: EmbedderJob, base: ModelFolder) -> Recipe:
+    loss = _loss(job)
+    seed_torch(job.seed)
+    match job.method:
+        case Method.ADAPT:
+            network = Adapter(base.path / EMBEDDER, np.load(base.path / BACKGROUND).shape[1])
+            hyperparameters = Hyperparameters(
+                base.manifest.embedder, loss, learning_rate=3e-4, views_of_photo=4
+            )
+            return Recipe(network, hyperparameters, steps=300)
+        case Method.FULL:
+            hyperparameters = Hyperparameters(DINO_SETTINGS, loss, learning_rate=4e-5)
+            return Recipe(DinoEmbedder(DINO_SETTINGS.side), hyperparameters, steps=500)
+        case Method.PUBLISHED:
+            hyperparameters = Hyperparameters(
+                PUBLISHED_SETTINGS, loss, learning_rate=1e-4, views_of_photo=2
+            )
+            return Recipe(PublishedEmbedder(), hyperparameters, steps=250)
+
+
+def _loss(job: EmbedderJob) -> losses.Loss:
+    match job.chosen_loss:
+        case LossName.SUPCON:
+            return losses.supcon()
+        case LossName.TRIPLET:
+            return losses.triplet(PUBLISHED_ALPHA if job.alpha is None else job.alpha)
+        case LossName.CONTRASTIVE:
+            return losses.contrastive()
 
 
 def fit_embedder(
@@ -33,7 +82,7 @@ def fit_embedder(
     watcher: Watcher,
 ) -> tuple[EmbedderSettings, float, Metric | None]:
     """Returns the embedder's settings, the error of its export, and an adapted base's metric."""
-    recipe = recipe_for(job, base)
+    recipe = _recipe_for(job, base)
     network, settings = recipe.network, recipe.hyperparameters.settings
     known = [crop for animal in animals for crop in animal]
     labels = np.repeat(np.arange(len(animals)), [len(animal) for animal in animals])

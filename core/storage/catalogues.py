@@ -10,10 +10,8 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 
 from core.entities import Details, Pet
 from core.errors import SetupError
-from core.storage.catalogue_tables import catalogues, pets
-from core.storage.columns import among
 from core.storage.pictures import Space, add_picture, copy_picture, delete_pictures
-from core.storage.tables import vectors
+from core.storage.tables import among, catalogues, pets, vectors
 from models.heads import Species
 from models.runtime import Floats
 

@@ -1,20 +1,23 @@
 """Queries on what happens to a gallery's chat: it removes the bot, comes back, or changes id."""
 
 import time
+from collections.abc import Callable, Set
 from dataclasses import asdict, dataclass
 
 from sqlalchemy import bindparam, delete, insert, select, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from core.storage.galleries import find_gallery, forget_cats_without_photos, mark_changed
-from core.storage.inbox_tables import album_commands, inbox
 from core.storage.pictures import delete_pictures
 from core.storage.tables import (
+    album_commands,
     buttons,
     cats,
     changes,
     galleries,
     heads,
+    inbox,
+    memberships,
     questions,
     sightings,
 )
@@ -61,6 +64,27 @@ async def mark_left(connection: AsyncConnection, key: str) -> None:
 
 async def mark_present(connection: AsyncConnection, key: str) -> None:
     await connection.execute(_MARK_PRESENT, {"chat": key})
+
+
+async def set_memberships(
+    connection: AsyncConnection, account: str, present: Set[str], is_covered: Callable[[str], bool]
+) -> set[str]:
+    """Gives the galleries that this very bot was in, and that `present` should list but does not.
+
+    Their days start to count. Another bot's galleries, and those made by command, are left alone.
+    """
+    own = memberships.c.account == account
+    known = set(await connection.scalars(select(memberships.c.gallery).where(own)))
+    gone = set(filter(is_covered, known - present))
+    for gallery in gone:
+        await mark_left(connection, gallery)
+        await connection.execute(delete(memberships).where(own, memberships.c.gallery == gallery))
+    for gallery in present - known:
+        await connection.execute(insert(memberships), {"account": account, "gallery": gallery})
+    left = select(galleries.c.key).where(galleries.c.left_at.is_not(None))
+    for gallery in present & set(await connection.scalars(left)):
+        await mark_present(connection, gallery)
+    return gone
 
 
 async def move_gallery(connection: AsyncConnection, old_key: str, new_key: str) -> None:

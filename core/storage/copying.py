@@ -8,12 +8,9 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 from core.entities import Totals
 from core.progress import Track
 from core.storage.backend import Backend
-from core.storage.catalogue_tables import catalogues
-from core.storage.columns import metadata
 from core.storage.database import Database
 from core.storage.galleries import IS_REGISTERED
-from core.storage.inbox_tables import inbox
-from core.storage.tables import cats, galleries, heads
+from core.storage.tables import catalogues, cats, galleries, heads, inbox, metadata
 
 ROWS_AT_ONCE = 200
 

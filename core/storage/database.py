@@ -4,14 +4,16 @@ import asyncio
 import logging
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from pathlib import Path
 
-from sqlalchemy import exc
+from sqlalchemy import Connection, exc, inspect, text
 from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine
 
-from core.errors import DatabaseUnavailableError, SetupError, StorageError
+from core.errors import DatabaseUnavailableError, NewerDatabaseError, SetupError, StorageError
 from core.storage.backend import Backend
 from core.storage.receipts import require_held
-from core.storage.schema import bring_up_to_date
+
+MIGRATIONS = Path(__file__).parent / "migrations"
 
 log = logging.getLogger(__name__)
 # A chat is not told the cause, so a server logs it. A command prints the error itself.
@@ -53,7 +55,7 @@ class Database:
     async def migrate(self) -> None:
         try:
             async with self._connected() as connection:
-                await connection.run_sync(bring_up_to_date, self.backend)
+                await connection.run_sync(_bring_up_to_date, self.backend)
         except exc.DBAPIError as error:
             raise SetupError(_failure(self.backend, error)) from error
 
@@ -104,3 +106,32 @@ def _failure(backend: Backend, error: Exception) -> str:
     """The driver's own words, without the query."""
     cause = str(getattr(error, "orig", error)) or "it did not answer in time"
     return f"The database {backend.label} can't be used: {cause.splitlines()[0].rstrip('.')}."
+
+
+def known_revisions() -> list[str]:
+    """Each migration's file name starts with its revision, so this needs no slow import."""
+    return sorted(file.name[:4] for file in (MIGRATIONS / "versions").glob("[0-9]*.py"))
+
+
+def stored_revision(connection: Connection, backend: Backend) -> str | None:
+    revision: str | None = None
+    if inspect(connection).has_table("alembic_version"):
+        revision = connection.scalar(text("SELECT version_num FROM alembic_version"))
+    if revision and revision not in known_revisions():
+        raise NewerDatabaseError(
+            f"The database {backend.label} comes from a newer whichcat, or from another program. "
+            "It was left untouched. Upgrade whichcat, or point DATABASE_URL elsewhere."
+        )
+    return revision
+
+
+def _bring_up_to_date(connection: Connection, backend: Backend) -> None:
+    if stored_revision(connection, backend) == known_revisions()[-1]:
+        return
+    from alembic import command
+    from alembic.config import Config
+
+    config = Config(attributes={"connection": connection})
+    config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
+    with backend.migrating(connection):
+        command.upgrade(config, "head")

@@ -20,7 +20,6 @@ from core.errors import CatFullError, GalleryFullError, NameTakenError
 from core.names import name_key
 from core.permissions import GallerySettings
 from core.storage.changes import Step, record
-from core.storage.columns import among
 from core.storage.database import Database
 from core.storage.galleries import (
     IS_REGISTERED,
@@ -34,7 +33,7 @@ from core.storage.galleries import (
     settings_of,
 )
 from core.storage.sightings import IS_COUNTED, add_missing
-from core.storage.tables import cats, galleries, heads, sightings
+from core.storage.tables import among, cats, galleries, heads, sightings
 
 JOURNALLED = {table.name: table for table in (galleries, cats, heads, sightings)}
 

@@ -10,7 +10,6 @@ from core.storage.galleries import (
     mark_changed,
 )
 from core.storage.inbox import delete_expired_traces
-from core.storage.inbox_tables import inbox
 from core.storage.pictures import delete_pictures
 from core.storage.receipts import erase_messages
 from core.storage.tables import (
@@ -19,6 +18,7 @@ from core.storage.tables import (
     changes,
     galleries,
     heads,
+    inbox,
     questions,
     sightings,
 )

@@ -11,7 +11,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 
 from core import limits
 from core.storage.conversations import Json
-from core.storage.inbox_tables import album_commands, arrivals, inbox
+from core.storage.tables import album_commands, arrivals, inbox
 
 # Telegram repeats an update for one day at most.
 SECONDS_ARRIVALS_ARE_KEPT = 2 * limits.SECONDS_A_DAY

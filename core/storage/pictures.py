@@ -8,8 +8,7 @@ import numpy as np
 from sqlalchemy import ColumnElement, Select, and_, bindparam, delete, insert, literal, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from core.storage.columns import among
-from core.storage.tables import pictures, vectors
+from core.storage.tables import among, pictures, vectors
 from models.runtime import Floats
 
 STORED_FLOAT = np.dtype("<f4")

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from sqlalchemy import Delete, Table, bindparam, delete, select, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from core.storage.inbox_tables import album_commands, inbox
+from core.storage.tables import album_commands, inbox
 
 _IS_ITS_ROW = inbox.c.id == bindparam("row")
 _IS_THIS_TRY = (inbox.c.process == bindparam("held_by")) & (inbox.c.crashes == bindparam("tries"))

@@ -8,9 +8,8 @@ from core.entities import Cat, Change
 from core.errors import CatFullError, DamagedPhotoError, PhotoError
 from core.galleries.embeddings import Embeddings
 from core.galleries.registration import Added, AlreadyThere, Doubted, Outcome, Registration
-from core.images.decoding.faults import as_photo_errors
 from core.images.files import PhotoSource
-from core.images.photos import JPEG_START, decode, to_jpeg
+from core.images.photos import JPEG_START, as_photo_errors, decode, to_jpeg
 from core.names import clean_name
 from core.recognition.doubts import RegisteredAs
 from core.storage import galleries

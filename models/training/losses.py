@@ -7,7 +7,7 @@ from pytorch_metric_learning import distances, losses
 from pytorch_metric_learning.utils.loss_and_miner_utils import get_all_pairs_indices
 from torch import Tensor
 
-from models.margins import CONTRASTIVE_MARGIN, TRIPLET_MARGIN
+from models.metric import CONTRASTIVE_MARGIN, TRIPLET_MARGIN
 
 Loss = Callable[[Tensor, Tensor], Tensor]
 

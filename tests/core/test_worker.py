@@ -5,11 +5,10 @@ from unittest.mock import Mock
 
 import pytest
 
-from core import memory
 from core import worker as workers
 from core.recognition.vision import Vision
-from models import runtime
-from models.cpus import are_cpus_shared
+from models import host, runtime
+from models.host import are_cpus_shared
 from tests.photos import chelsea
 
 
@@ -39,6 +38,6 @@ def test_only_a_host_with_cpus_and_memory_to_spare_holds_the_weights_twice(
     load = Mock(wraps=runtime.load_network)
     monkeypatch.setattr(runtime, "load_network", load)
     monkeypatch.setattr(runtime, "usable_cpus", lambda: cpus)
-    monkeypatch.setattr(memory, "usable_memory", lambda: megabytes * 2**20)
+    monkeypatch.setattr(host, "usable_memory", lambda: megabytes * 2**20)
     Vision(vision.model).load()
     assert load.call_count == sessions

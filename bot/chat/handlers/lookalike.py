@@ -16,8 +16,7 @@ from core.limits import MEGABYTE
 from core.lookalikes import cards
 from core.lookalikes.catalogues import oxford
 from core.lookalikes.catalogues.source import ADDING, DOWNLOADING
-from core.lookalikes.choosing import choose
-from core.lookalikes.finder import Resemblance
+from core.lookalikes.finder import Resemblance, choose
 from core.lookalikes.shelves import PETS
 from models.heads import Species
 

@@ -16,9 +16,8 @@ from core.databases import SqliteFile, inspect_database
 from core.errors import SetupError, StorageError
 from core.images.photos import to_jpeg
 from core.limits import MEGABYTE
-from core.memory import usable_memory
-from models.cpus import usable_cpus
 from models.heads import Species
+from models.host import usable_cpus, usable_memory
 from models.lookalike import LookalikeModel
 from models.manifest import BrokenModelError
 

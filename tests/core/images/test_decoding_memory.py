@@ -8,10 +8,10 @@ import psutil
 import pytest
 from PIL import Image
 
-from core import memory
 from core.errors import TooManyPixelsError
 from core.images.photos import decode
 from core.worker import Worker
+from models import host
 from tests.command import PATIENCE, eventually, saved
 from tests.photos import chelsea, encoded
 
@@ -55,7 +55,7 @@ def test_a_photo_that_would_not_fit_names_a_limit_that_does(monkeypatch):
     file = progressive(20)
     assert decode(file)
     monkeypatch.setattr(
-        memory, "usable_memory", lambda: psutil.Process().memory_info().rss + 140 * 10**6
+        host, "usable_memory", lambda: psutil.Process().memory_info().rss + 140 * 10**6
     )
     with pytest.raises(TooManyPixelsError) as raised:
         decode(file)
@@ -67,9 +67,9 @@ def test_a_photo_that_would_not_fit_names_a_limit_that_does(monkeypatch):
 )
 def test_a_containers_cap_is_found(tmp_path, groups, file):
     saved(tmp_path / "proc/self/cgroup", groups.encode())
-    assert memory.usable_memory(tmp_path) > SMALL_HOST
+    assert host.usable_memory(tmp_path) > SMALL_HOST
     saved(tmp_path / "sys/fs/cgroup" / file, b"%d\n" % SMALL_HOST)
-    assert memory.usable_memory(tmp_path) == SMALL_HOST
+    assert host.usable_memory(tmp_path) == SMALL_HOST
 
 
 async def test_large_photos_take_turns_and_hold_up_no_ordinary_one():

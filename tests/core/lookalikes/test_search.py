@@ -9,8 +9,7 @@ from hypothesis import strategies as st
 from core.entities import Details, Pet
 from core.evaluation.lookalikes import closest_in_group, steadiness
 from core.lookalikes import cards
-from core.lookalikes.choosing import choose
-from core.lookalikes.finder import Lookalike
+from core.lookalikes.finder import Lookalike, choose
 from core.lookalikes.index import PetIndex
 from models.heads import Species
 from tests.photos import chelsea, opened

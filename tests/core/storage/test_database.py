@@ -7,8 +7,8 @@ from core.app import open_app
 from core.errors import CatFullError, GalleryFullError
 from core.galleries.corrections import Claim
 from core.permissions import HOST
-from core.storage.columns import metadata
 from core.storage.galleries import names_containing
+from core.storage.tables import metadata
 from tests.database import kept_heads, on_both_databases, rows_in
 from tests.doors import Seen
 from tests.photos import cat_photos, chelsea, person, sources

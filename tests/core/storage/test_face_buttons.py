@@ -10,7 +10,7 @@ from sqlalchemy import insert
 from bot.chat.actions import STORED_ACTION
 from bot.chat.handlers.corrections import line_for, offers_for
 from core.app import open_app
-from core.storage.schema import MIGRATIONS
+from core.storage.database import MIGRATIONS
 from core.storage.tables import buttons, galleries
 from core.storage.urls import backend_at
 from tests.database import on_both_databases

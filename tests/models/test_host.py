@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from models.cpus import usable_cpus
+from models.host import usable_cpus
 from tests.command import saved
 
 VERSION_1 = "4:memory:/docker/1\n3:cpu,cpuacct:/docker/1\n"
