@@ -18,8 +18,7 @@ from bot.cli.commands.running import open_vision
 from bot.settings import Settings
 from core.evaluation.lookalikes import closest_in_group, rankings, steadiness
 from core.images.files import photos_in, read_photo
-from core.lookalikes.index import PetIndex
-from core.lookalikes.shelves import PETS
+from core.lookalikes.shelves import PETS, PetIndex
 from models import looks
 from models.heads import Species
 from models.lookalike import LookalikeModel

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sized
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Self
 
 import numpy as np
@@ -31,6 +31,11 @@ class Plan:
     """The same photos in another condition, such as night, in which they are asked about."""
     is_mixed: bool = False
     """Whether every other cat is also registered from further photos in that condition."""
+
+    def within(self, samples: Samples) -> Self:
+        """With fewer photos if no cat would have one left to ask about."""
+        most_photos = max(map(len, samples.rows_by_cat().values()))
+        return replace(self, photos=min(self.photos, most_photos - 1))
 
 
 @dataclass(frozen=True, slots=True)

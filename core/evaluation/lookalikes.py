@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from core.lookalikes.index import PetIndex
+from core.lookalikes.shelves import PetIndex
 from models.runtime import Floats
 
 TOP = 10

@@ -1,8 +1,8 @@
 """Galleries in memory, kept in step with the database through their revisions."""
 
 import asyncio
-from collections import OrderedDict, defaultdict
-from collections.abc import Callable, Sequence, Sized
+from collections import OrderedDict
+from collections.abc import Callable, Sized
 from dataclasses import dataclass, field
 from itertools import islice
 from typing import Generic, TypeVar
@@ -15,7 +15,6 @@ from core.galleries.embeddings import Embeddings
 from core.storage.database import Database
 from core.storage.galleries import (
     IS_PRESENT,
-    HeadVector,
     changed_cats,
     count_cats,
     head_vectors,
@@ -120,21 +119,15 @@ class GalleryCache(Generic[Summary, Index]):
             if entry.revision != revision:
                 await entry.advance(connection, revision)
             cats = list(islice(entry.waiting, CATS_AT_ONCE))
-            heads = await head_vectors(connection, cats, self._embeddings.space) if cats else []
-        if missing := [head.head_id for head in heads if head.vector is None]:
+            found, missing = await head_vectors(connection, cats, self._embeddings.space)
+        if missing:
             await self._embeddings.compute(missing)
         elif entry.index is None:
-            await self._worker.run(self._work_on, entry, cats, heads)
+            await self._worker.run(self._work_on, entry, found)
         return entry
 
-    def _work_on(
-        self, entry: _Entry[Summary, Index], cats: Sequence[int], heads: Sequence[HeadVector]
-    ) -> None:
-        found: dict[int, dict[int, Floats]] = defaultdict(dict)
-        for head in heads:
-            if head.vector is not None:
-                found[head.cat_id][head.head_id] = head.vector
-        each = [CatVectors(list(found[cat]), np.stack(list(found[cat].values()))) for cat in cats]
+    def _work_on(self, entry: _Entry[Summary, Index], cats: dict[int, dict[int, Floats]]) -> None:
+        each = [CatVectors(list(heads), np.stack(list(heads.values()))) for heads in cats.values()]
         for cat, summary in zip(cats, self._summarise(each), strict=True):
             entry.add(cat, summary)
         if not entry.waiting:

@@ -29,9 +29,7 @@ class Galleries:
         self, gallery: str, part: str, archived: bool, most: int
     ) -> list[str]:
         async with self._database.reading() as connection:
-            return await galleries.names_containing(
-                connection, gallery, part, archived=archived, most=most
-            )
+            return await galleries.names_containing(connection, gallery, part, archived, most)
 
     async def set_memberships(
         self, account: str, present: Set[str], is_covered: Callable[[str], bool]

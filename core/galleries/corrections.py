@@ -96,7 +96,8 @@ class Corrections:
         async with self._database.reading() as connection:
             await galleries.get_head(connection, gallery, head_id)
             cats = {cat.name: cat for cat in await galleries.list_cats(connection, gallery)}
-        if not (found := await self._embeddings.of([head_id])):
+            stored = await load_vectors(connection, self._embeddings.space, [head_id])
+        if not (found := await self._embeddings.completed({head_id: stored.get(head_id)})):
             raise GoneError
         _, distances = await self._worker.run(
             lambda: roster.measure(self._vision.metric.place(found[head_id][None]))

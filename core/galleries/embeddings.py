@@ -33,18 +33,10 @@ class Embeddings:
             async with self._database.writing() as connection:
                 await add_vectors(connection, self.space, found)
 
-    async def of(self, picture_ids: Sequence[int]) -> dict[int, Floats]:
-        """Computes those that are missing. A picture that has been deleted is left out."""
-        found = await self._load(picture_ids)
-        if missing := [picture for picture in picture_ids if picture not in found]:
-            await self.compute(missing)
-            return await self._load(picture_ids)
-        return found
-
     async def completed(self, found: Mapping[int, Floats | None]) -> dict[int, Floats]:
-        embedded = {picture: vector for picture, vector in found.items() if vector is not None}
-        return embedded if len(embedded) == len(found) else await self.of(list(found))
-
-    async def _load(self, picture_ids: Sequence[int]) -> dict[int, Floats]:
-        async with self._database.reading() as connection:
-            return await load_vectors(connection, self.space, picture_ids)
+        """Computes those that are missing. A picture that has been deleted is left out."""
+        if missing := [picture for picture, vector in found.items() if vector is None]:
+            await self.compute(missing)
+            async with self._database.reading() as connection:
+                return await load_vectors(connection, self.space, list(found))
+        return {picture: vector for picture, vector in found.items() if vector is not None}

@@ -31,7 +31,7 @@ from core.recognition.vote import Roster
 from core.storage import galleries
 from core.storage.database import Database
 from core.storage.edit import Edit, editing
-from core.storage.galleries import StoredHead, settings_of
+from core.storage.galleries import StoredHead
 from core.worker import Worker
 from models.runtime import Floats
 
@@ -60,7 +60,6 @@ Outcome = Added | AlreadyThere | Doubted | WhichcatError
 
 @dataclass(frozen=True, slots=True)
 class Request:
-    gallery: str
     name: str
     can_ask: bool
     """Whether a person can be asked about a doubt. An import and the command line have none."""
@@ -114,7 +113,7 @@ class Registry:
         force: bool = False,
     ) -> Registration:
         """Returns only after the commit."""
-        request = Request(gallery, clean_name(name), bool(actor.sender), force)
+        request = Request(clean_name(name), bool(actor.sender), force)
         cat = await self.require_open(gallery, request.name, actor)
         change = Change(gallery, actor, Kind.ADD, [cat.name if cat else request.name])
         return await self._register(change, request, photos)
@@ -123,14 +122,14 @@ class Registry:
         self, change: Change, name: str, photos: Iterable[PhotoSource], *, force: bool
     ) -> Registration:
         """As one part of a larger change."""
-        request = Request(change.gallery, clean_name(name), can_ask=False, force=force)
+        request = Request(clean_name(name), can_ask=False, force=force)
         await self.require_open(change.gallery, request.name, change.actor)
         return await self._register(change, request, photos)
 
     async def require_open(self, gallery: str, name: str, actor: Actor) -> Cat | None:
         """Refuses before any photo is looked at. Gives the cat that has the name already."""
         async with self._database.reading() as connection:
-            actor.require_contributor(await settings_of(connection, gallery))
+            actor.require_contributor(await galleries.settings_of(connection, gallery))
             cat = await galleries.find_cat(connection, gallery, name)
         if cat and cat.is_archived:
             raise ArchivedError(cat.name)
@@ -140,15 +139,21 @@ class Registry:
         self, change: Change, request: Request, photos: Iterable[PhotoSource]
     ) -> Registration:
         # The roster comes first, because loading it embeds what a new model has not seen.
-        roster = await self._naming.rosters.get(request.gallery)
+        roster = await self._naming.rosters.get(change.gallery)
         async with self._database.reading() as connection:
             stored = await galleries.vectors_of_cat(
-                connection, request.gallery, request.name, self._embeddings.space
+                connection, change.gallery, request.name, self._embeddings.space
             )
-        originals = stored | await self._copies.denied_heads(request.gallery)
+        originals = stored | await self._copies.denied_heads(change.gallery)
         found = [await self._heads_or_error(photo, originals, roster) for photo in photos]
         with_heads = [heads for heads in found if isinstance(heads, list)]
-        judgements = iter(await self._worker.run(self._judge, request, with_heads, stored, roster))
+
+        def judge() -> list[Judgement]:
+            metric, rules = self._vision.metric, self._vision.rules
+            of_cat = Judge(request.name, list(stored.values()), roster, metric, rules)
+            return of_cat.judge(with_heads, can_ask=request.can_ask)
+
+        judgements = iter(await self._worker.run(judge))
         async with editing(self._database, change) as edit:
             outcomes = [
                 await self._store(edit, request, heads, next(judgements))
@@ -156,7 +161,7 @@ class Registry:
                 else heads
                 for heads in found
             ]
-            cat = await galleries.find_cat(edit.connection, request.gallery, request.name)
+            cat = await galleries.find_cat(edit.connection, edit.gallery, request.name)
         return Registration(cat.name if cat else request.name, cat.photos if cat else 0, outcomes)
 
     async def _heads_or_error(
@@ -166,30 +171,18 @@ class Registry:
             heads = await self._worker.run(new_heads, self._vision, await photo(), roster)
         except (PhotoError, NoHeadError, NotACatError) as error:
             return error.alone()
-        return [await self._as_stored(head, stored) for head in heads]
-
-    async def _as_stored(self, head: NewHead, stored: Mapping[int, Floats]) -> NewHead:
-        original = await self._copies.as_stored(head.portrait, head.vector, stored)
-        return replace(head, portrait=original)
-
-    def _judge(
-        self,
-        request: Request,
-        photos: list[list[NewHead]],
-        stored: Mapping[int, Floats],
-        roster: Roster,
-    ) -> list[Judgement]:
-        vision = self._vision
-        judge = Judge(request.name, list(stored.values()), roster, vision.metric, vision.rules)
-        return judge.judge(photos, can_ask=request.can_ask)
+        return [
+            replace(head, portrait=await self._copies.as_stored(head.portrait, head.vector, stored))
+            for head in heads
+        ]
 
     async def _store(
         self, edit: Edit, request: Request, heads: Sequence[NewHead], judgement: Judgement
     ) -> Outcome:
-        cat = await galleries.find_cat(edit.connection, request.gallery, request.name)
+        cat = await galleries.find_cat(edit.connection, edit.gallery, request.name)
         doubt, owner = judgement.doubt, None
         for head in heads:
-            known = await galleries.find_portrait(edit.connection, request.gallery, head.portrait)
+            known = await galleries.find_portrait(edit.connection, edit.gallery, head.portrait)
             if known and cat and known.cat_id == cat.id:
                 return AlreadyThere()
             if known and known.cat_name and head is judgement.head and doubt != SeveralCats():

@@ -32,8 +32,12 @@ class Strangers:
         self, gallery: str, roster: Roster, head: Points, seen_at: float
     ) -> tuple[int, ...]:
         """Closest first. Each unnamed head is put to the vote as a cat with one photo."""
-        # The heads of one photo share their date, and are different cats.
-        if not (others := await self._unnamed(gallery, besides_date=seen_at)):
+        async with self._database.reading() as connection:
+            # The heads of one photo share their date, and are different cats.
+            found = await sightings.unnamed_heads(
+                connection, gallery, self._embeddings.space, seen_at, HEADS_COMPARED
+            )
+        if not (others := await self._embeddings.completed(found)):
             return ()
         rules = self._vision.rules
         threshold = rules.match[0] - tightening_for(len(others), rules)
@@ -48,13 +52,6 @@ class Strangers:
         return await self._worker.finish(
             self._passing, roster, head, near, vectors[np.sort(rest)[:HEADS_IN_COHORT]], threshold
         )
-
-    async def _unnamed(self, gallery: str, besides_date: float) -> dict[int, Floats]:
-        async with self._database.reading() as connection:
-            found = await sightings.unnamed_heads(
-                connection, gallery, self._embeddings.space, besides_date, HEADS_COMPARED
-            )
-        return await self._embeddings.completed(found)
 
     def _passing(
         self, roster: Roster, head: Points, near: dict[int, Floats], rest: Floats, threshold: float

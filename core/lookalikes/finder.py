@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Callable, Collection, Hashable, Sequence
 from dataclasses import dataclass
-from itertools import chain
 
 from PIL import Image
 
@@ -13,10 +12,10 @@ from core.galleries.cache import GalleryCache
 from core.galleries.embeddings import Embeddings
 from core.galleries.naming import Naming
 from core.lookalikes.cards import Entry
-from core.lookalikes.index import Hit
-from core.lookalikes.shelves import PETS, CatalogueShelf, GalleryShelf, Query, Shelf
+from core.lookalikes.shelves import PETS, CatalogueShelf, GalleryShelf, Hit, Query
 from core.recognition.vision import Vision
 from core.recognition.vote import Roster
+from core.storage.catalogues import pets_pictured
 from core.storage.database import Database
 from core.storage.galleries import get_head
 from core.storage.pictures import load_jpegs
@@ -89,7 +88,7 @@ class Lookalikes:
 
     async def pets(self, gallery: str, pictures: Sequence[int]) -> list[Pet]:
         """Those that this gallery may still see, in the order given."""
-        found = await self._described(await self._shelves(gallery), pictures)
+        found = await self._described(await self._galleries.get(gallery), pictures)
         return [found[picture] for picture in pictures if picture in found]
 
     async def card(
@@ -110,31 +109,25 @@ class Lookalikes:
         heads = sorted(sight.heads if wants_all else sight.heads[:1], key=lambda head: head.box)
         return [(sight.portrait(head), head.species) for head in heads], sight.heads_left_out
 
-    async def _shelves(self, gallery: str) -> list[Shelf]:
-        await self._catalogues.catch_up()
-        return [await self._galleries.get(gallery), self._catalogues]
-
-    async def _described(self, shelves: Sequence[Shelf], pictures: Sequence[int]) -> dict[int, Pet]:
-        found: dict[int, Pet] = {}
+    async def _described(self, own: GalleryShelf, pictures: Sequence[int]) -> dict[int, Pet]:
         async with self._database.reading() as connection:
-            for shelf in shelves:
-                found |= await shelf.pets(connection, pictures)
-        return found
+            return own.pets(pictures) | await pets_pictured(connection, pictures)
 
     async def _find(
         self, gallery: str, faces: Sequence[Face], most: int, species: Collection[Species]
     ) -> list[Resemblance]:
-        shelves = await self._shelves(gallery)
+        await self._catalogues.catch_up()
+        own = await self._galleries.get(gallery)
         roster = await self._naming.rosters.get(gallery)
 
         def search(face: Face) -> list[Hit]:
             query = Query(self._model.vector(*face), most, species, self._own_names(face, roster))
-            return sorted(chain.from_iterable(shelf.nearest(query) for shelf in shelves))[:most]
+            return sorted(own.nearest(query) + self._catalogues.nearest(query))[:most]
 
         found = []
         for face in faces:
             hits = await self._worker.run(search, face)
-            pets = await self._described(shelves, [picture for _, picture in hits])
+            pets = await self._described(own, [picture for _, picture in hits])
             lookalikes = [Lookalike(pets[picture], far) for far, picture in hits if picture in pets]
             found.append(Resemblance(*face, lookalikes))
         return found

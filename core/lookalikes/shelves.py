@@ -1,17 +1,16 @@
-"""The two places where pets are looked for, behind one interface."""
+"""Exact search by Euclidean distance, among a gallery's cats and among the catalogues' pets."""
 
 import asyncio
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from typing import NamedTuple
 
 import numpy as np
-from sqlalchemy.ext.asyncio import AsyncConnection
+from numpy.typing import NDArray
 
 from core.entities import Details, Pet
 from core.galleries.cache import CatVectors
 from core.galleries.embeddings import Embeddings
-from core.lookalikes.index import Hit, PetIndex
 from core.storage import catalogues
 from core.storage.database import Database
 from core.storage.pictures import as_vector
@@ -21,6 +20,32 @@ from models.runtime import Floats
 PETS = (Species.CAT, Species.DOG)
 
 
+class Hit(NamedTuple):
+    distance: float
+    picture_id: int
+
+
+class PetIndex:
+    def __init__(self, picture_ids: NDArray[np.int64], vectors: Floats) -> None:
+        self._picture_ids = picture_ids
+        self._vectors = vectors
+        self._half_squares = np.vecdot(vectors, vectors) / 2
+
+    def __len__(self) -> int:
+        return len(self._picture_ids)
+
+    def nearest(self, query: Floats, most: int) -> list[Hit]:
+        if not len(self):
+            return []
+        # These rise with the distance, and need no copy of the vectors.
+        scores = self._half_squares - np.vecdot(self._vectors, query)
+        last = min(most, len(self)) - 1
+        # Every tie with the last place is kept, so that a longer list begins with a shorter one.
+        rows = np.flatnonzero(scores <= np.partition(scores, last)[last])
+        distances = np.linalg.norm(self._vectors[rows] - query, axis=1)
+        return sorted(map(Hit, distances.tolist(), self._picture_ids[rows].tolist()))[:most]
+
+
 @dataclass(frozen=True, slots=True)
 class Query:
     vector: Floats
@@ -28,14 +53,6 @@ class Query:
     species: Collection[Species]
     own_names: Collection[str]
     """The registered cats that the head is, or may be."""
-
-
-class Shelf(Protocol):
-    def nearest(self, query: Query) -> list[Hit]:
-        """At least the best `query.most` where it has as many, in any order."""
-
-    async def pets(self, connection: AsyncConnection, pictures: Sequence[int]) -> dict[int, Pet]:
-        """Of those pictures that are its own, and still there."""
 
 
 class GalleryShelf:
@@ -55,7 +72,7 @@ class GalleryShelf:
                 best.setdefault(self._names[hit.picture_id], hit)
         return [hit for name, hit in best.items() if name not in query.own_names]
 
-    async def pets(self, connection: AsyncConnection, pictures: Sequence[int]) -> dict[int, Pet]:
+    def pets(self, pictures: Sequence[int]) -> dict[int, Pet]:
         return {
             picture: Pet(f"gallery/{name}", Species.CAT, picture, Details(name))
             for picture in pictures
@@ -74,15 +91,13 @@ class CatalogueShelf:
         self._loading = asyncio.Lock()
 
     def nearest(self, query: Query) -> list[Hit]:
+        """The best of each species, in no order."""
         return [
             hit
             for species, index in self._indexes.items()
             if species in query.species
             for hit in index.nearest(query.vector, query.most)
         ]
-
-    async def pets(self, connection: AsyncConnection, pictures: Sequence[int]) -> dict[int, Pet]:
-        return await catalogues.pets_pictured(connection, pictures)
 
     async def catch_up(self) -> None:
         """Another process may have changed the catalogues."""

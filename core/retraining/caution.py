@@ -1,7 +1,7 @@
 """Sets the caution, and with it the final thresholds, by household tests in every condition."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
@@ -80,15 +80,11 @@ def fit_caution(
     return rules.model_copy(update={"caution": caution, "match": match, "near_miss": near_miss})
 
 
-def _plan(samples: Samples, photos: int) -> Plan:
-    """With fewer photos if no cat would have one left to ask about."""
-    return Plan(photos=min(photos, max(map(len, samples.rows_by_cat().values())) - 1), draws=DRAWS)
-
-
 def _usual(samples: Samples, metric: Metric, rules: Rules, photos: int) -> float:
+    plan = Plan(photos=photos, draws=DRAWS).within(samples)
     excess = [
         household.roster.excess(samples.points[household.asked])
-        for household in draw_households(samples, metric, rules, _plan(samples, photos))
+        for household in draw_households(samples, metric, rules, plan)
     ]
     return float(np.quantile(np.concatenate(excess), ORDINARY_SHARE_SPARED))
 
@@ -97,25 +93,13 @@ def _mistakes(
     condition: Condition, metric: Metric, rules: Rules, strangers: float, cats: int = HOUSEHOLD_CATS
 ) -> Iterator[_Mistakes]:
     """Those made with strangers, and those made with known cats."""
-    samples, answers = condition.registered, []
-    for household in draw_households(
-        samples, metric, rules, replace(_plan(samples, ANCHORS), cats=cats)
-    ):
+    plan, answers = Plan(cats=cats, draws=DRAWS).within(condition.registered), []
+    for household in draw_households(condition.registered, metric, rules, plan):
         roster, asked = household.roster, condition.asked[household.asked]
-        answers += [
-            (
-                cat in roster.names,
-                decision.name not in {None, cat},
-                decision.candidates[0].distance,
-                excess,
-            )
-            for cat, decision, excess in zip(
-                asked.cats.tolist(),
-                roster.decide_each(asked.points),
-                roster.excess(asked.points),
-                strict=True,
-            )
-        ]
+        decisions, excesses = roster.decide_each(asked.points), roster.excess(asked.points)
+        for cat, decision, excess in zip(asked.cats.tolist(), decisions, excesses, strict=True):
+            is_other = decision.name not in {None, cat}
+            answers.append((cat in roster.names, is_other, decision.candidates[0].distance, excess))
     is_known, is_wrong, distances, excesses = map(np.array, zip(*answers, strict=True))
     for among, limit in ((~is_known, strangers), (is_known, NAMED_WRONG)):
         rows = among & is_wrong

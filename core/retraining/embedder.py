@@ -7,10 +7,9 @@ import numpy as np
 
 from core.errors import SetupError
 from core.evaluation.household import Plan, household_test
-from core.evaluation.samples import Samples, embed_photos
+from core.evaluation.samples import embed_photos
 from core.images.files import photos_by_animal, photos_in
 from core.progress import Watcher
-from core.recognition.anchors import ANCHORS
 from core.recognition.vision import Vision
 from core.retraining.animals import Crop, check_enough, crop_heads, mostly_cats, split
 from core.retraining.calibration import Material, calibrate
@@ -66,11 +65,10 @@ def retrain_embedder(job: EmbedderJob, watcher: Watcher) -> Comparison:
             material = Material(_paths(validation), background=carried_over or [cats])
             model = calibrate(job.out, detector, settings, material, watcher)
 
-    new, shipped = Vision(model), Vision(ModelFolder.open(SHIPPED))
     return Comparison(
         f"{len(validation)} validation cats",
-        new=_scores(new, _embed(new, validation, watcher)),
-        shipped=_scores(shipped, _embed(shipped, validation, watcher)),
+        new=_scores(model, validation, watcher),
+        shipped=_scores(ModelFolder.open(SHIPPED), validation, watcher),
         export_error=export_error,
     )
 
@@ -88,12 +86,8 @@ def _paths(cats: dict[str, list[Crop]]) -> dict[str, list[Path]]:
     return {cat: [crop.path for crop in crops] for cat, crops in cats.items()}
 
 
-def _embed(vision: Vision, cats: dict[str, list[Crop]], watcher: Watcher) -> Samples:
-    return embed_photos(vision, _paths(cats), watcher.track)[0]
-
-
-def _scores(vision: Vision, samples: Samples) -> dict[str, float]:
-    most_photos = max(map(len, samples.rows_by_cat().values()))
-    plan = Plan(photos=min(ANCHORS, most_photos - 1))
-    scores = asdict(household_test(samples, vision.metric, vision.rules, plan))
+def _scores(model: ModelFolder, cats: dict[str, list[Crop]], watcher: Watcher) -> dict[str, float]:
+    vision = Vision(model)
+    samples, _ = embed_photos(vision, _paths(cats), watcher.track)
+    scores = asdict(household_test(samples, vision.metric, vision.rules, Plan().within(samples)))
     return {figure: scores[figure] for figure in COMPARED}

@@ -87,9 +87,7 @@ def _of_one_head(validation: Validation, metric: Metric, draft: Rules) -> dict[s
     """How far a vector moves in a chat app and in a mirror."""
 
     def moves(first: Floats, second: Floats, share: float) -> float:
-        return (
-            float(np.quantile(np.linalg.norm(first - second, axis=1), share)) if len(first) else 0
-        )
+        return _quantile(np.linalg.norm(first - second, axis=1), share, if_none=0)
 
     copies, reflections = (
         (metric.project(first), metric.project(second))
@@ -129,11 +127,11 @@ def _for_naming(samples: Samples, metric: Metric, draft: Rules) -> Rules:
 
 def _passing(distances: Floats, share_of_strangers: float) -> float:
     """The threshold at which that share of strangers passes for one of a household's cats."""
-    return (
-        float(np.quantile(distances, share_of_strangers / HOUSEHOLD_CATS))
-        if len(distances)
-        else math.inf
-    )
+    return _quantile(distances, share_of_strangers / HOUSEHOLD_CATS, if_none=math.inf)
+
+
+def _quantile(distances: Floats, share: float, if_none: float) -> float:
+    return float(np.quantile(distances, share)) if len(distances) else if_none
 
 
 def _tightening(gap: float, background: Floats) -> float:

@@ -4,9 +4,8 @@ import hashlib
 import time
 from collections.abc import Collection
 from dataclasses import dataclass
-from typing import Any
 
-from sqlalchemy import ColumnElement, Select, bindparam, case, func, insert, select, update
+from sqlalchemy import ColumnElement, bindparam, case, func, insert, select, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from core.entities import Cat
@@ -52,13 +51,6 @@ class StoredHead:
     digest: str
     cat_id: int | None
     cat_name: str | None
-
-
-@dataclass(frozen=True, slots=True)
-class HeadVector:
-    head_id: int
-    cat_id: int
-    vector: Floats | None
 
 
 def in_gallery(column: ColumnElement[int], key: str) -> ColumnElement[bool]:
@@ -122,7 +114,7 @@ async def get_cat(connection: AsyncConnection, key: str, cat_id: int) -> Cat:
 
 
 async def names_containing(
-    connection: AsyncConnection, key: str, part: str, *, archived: bool, most: int
+    connection: AsyncConnection, key: str, part: str, archived: bool, most: int
 ) -> list[str]:
     """Those that start with it come first."""
     wanted = name_key(part)
@@ -175,18 +167,22 @@ async def heads_of_cat(
 
 async def head_vectors(
     connection: AsyncConnection, cat_ids: Collection[int], space: Space
-) -> list[HeadVector]:
-    """Oldest first."""
+) -> tuple[dict[int, dict[int, Floats]], list[int]]:
+    """Each cat's vectors by head, oldest first, and the heads that are not embedded yet."""
     query = (
         select(heads.c.picture_id, heads.c.cat_id, vectors.c.numbers)
         .select_from(heads.outerjoin(vectors, space.vector_of(heads.c.picture_id)))
         .where(heads.c.cat_id.in_(cat_ids))
         .order_by(*OLDEST_FIRST)
     )
-    return [
-        HeadVector(row.picture_id, row.cat_id, as_vector(row.numbers) if row.numbers else None)
-        for row in await connection.execute(query)
-    ]
+    found: dict[int, dict[int, Floats]] = {cat: {} for cat in cat_ids}
+    missing = []
+    for head, cat, numbers in await connection.execute(query) if cat_ids else ():
+        if numbers:
+            found[cat][head] = as_vector(numbers)
+        else:
+            missing.append(head)
+    return found, missing
 
 
 async def heads_without_vector(connection: AsyncConnection, space: Space) -> list[int]:
@@ -219,12 +215,13 @@ async def get_head(connection: AsyncConnection, key: str, head_id: int) -> Store
 async def find_heads(
     connection: AsyncConnection, key: str, head_ids: Collection[int]
 ) -> list[StoredHead]:
-    return await _heads(connection, _HEADS_BY_ID, gallery=key, ids=list(head_ids))
+    rows = await connection.execute(_HEADS_BY_ID, {"gallery": key, "ids": list(head_ids)})
+    return [StoredHead(*row) for row in rows]
 
 
 async def find_portrait(connection: AsyncConnection, key: str, jpeg: bytes) -> StoredHead | None:
-    found = await _heads(connection, _HEAD_BY_DIGEST, gallery=key, digest=_digest(jpeg))
-    return next(iter(found), None)
+    rows = await connection.execute(_HEAD_BY_DIGEST, {"gallery": key, "digest": _digest(jpeg)})
+    return next((StoredHead(*row) for row in rows), None)
 
 
 async def keep_head(
@@ -252,12 +249,6 @@ async def keep_head(
     }
     await connection.execute(_ADD_HEAD, row)
     return head
-
-
-async def _heads(
-    connection: AsyncConnection, query: Select[*tuple[Any, ...]], **parameters: object
-) -> list[StoredHead]:
-    return [StoredHead(*row) for row in await connection.execute(query, parameters)]
 
 
 def _digest(jpeg: bytes) -> str:

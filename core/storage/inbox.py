@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import asdict, dataclass, fields
 from typing import Any
 
-from sqlalchemy import ColumnElement, Select, bindparam, case, delete, func, insert, select, update
+from sqlalchemy import ColumnElement, bindparam, case, delete, func, insert, select, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from core import limits
@@ -83,15 +83,18 @@ async def add(
 
 
 async def find(connection: AsyncConnection, row: int) -> Stored | None:
-    return next(iter(await _stored(connection, _STORED.where(inbox.c.id == row))), None)
+    found = (await connection.execute(_STORED.where(inbox.c.id == row))).first()
+    return Stored(*found) if found else None
 
 
 async def first_at(connection: AsyncConnection, address: Address) -> Stored | None:
-    return next(iter(await _stored(connection, _FIRST_AT_ADDRESS, **asdict(address))), None)
+    found = (await connection.execute(_FIRST_AT_ADDRESS, asdict(address))).first()
+    return Stored(*found) if found else None
 
 
 async def parts_of_album(connection: AsyncConnection, address: Address, album: str) -> list[Stored]:
-    return await _stored(connection, _AT_ADDRESS.where(inbox.c.album == album), **asdict(address))
+    rows = await connection.execute(_AT_ADDRESS.where(inbox.c.album == album), asdict(address))
+    return [Stored(*row) for row in rows]
 
 
 async def start(connection: AsyncConnection, row: int, process: str, understood: Json) -> None:
@@ -165,9 +168,3 @@ async def _release(connection: AsyncConnection, *only: ColumnElement[bool], **al
     await connection.execute(
         update(inbox).where(*only).values(process=None, is_running=False, **also)
     )
-
-
-async def _stored(
-    connection: AsyncConnection, query: Select[*tuple[Any, ...]], **parameters: object
-) -> list[Stored]:
-    return [Stored(*row) for row in await connection.execute(query, parameters)]

@@ -67,9 +67,39 @@ class Backups:
         """False if the database was in use, so that the backup had to be merged into it."""
         async with _open_backup(source) as backup:
             if not (is_whole := await copy_if_empty(backup, self._database, self._track)):
-                await _merge_galleries(backup, self._database, self._importer, on_merged)
-                await _merge_catalogues(backup, self._database)
+                await self._merge_galleries(backup, on_merged)
+                await self._merge_catalogues(backup)
         return is_whole
+
+    async def _merge_galleries(self, backup: Database, on_merged: OnMerged) -> None:
+        """Rows can't keep their ids, so each is exported and imported, which one undo reverses."""
+        async with backup.reading() as connection:
+            saved = await chats.all_chats(connection)
+        for chat in saved:
+            async with self._database.writing() as connection:
+                key = await chats.take_in(connection, chat)
+            async with backup.reading() as connection:
+                settings = await settings_of(connection, chat.key)
+            async with editing(self._database, change := Change(key, HOST, Kind.IMPORT)) as edit:
+                await edit.set_settings(settings)
+            try:
+                (part,) = await Exporter(backup).plan(chat.key)
+            except NothingToExportError:
+                continue
+            with TemporaryDirectory(prefix="whichcat-") as folder:
+                with (export := Path(folder, "gallery.zip")).open("wb") as file:
+                    await Exporter(backup).write(part, file)
+                with files_of_zip(export) as files:
+                    plan = await plan_import(files, is_zip=True)
+                    async for batch, result in self._importer.run(plan, change):
+                        on_merged(key, batch.name, result)
+
+    async def _merge_catalogues(self, backup: Database) -> None:
+        """A catalogue that the database has already stays as it is."""
+        async with backup.reading() as reading:
+            for catalogue in await catalogues.list_catalogues(reading):
+                async with self._database.writing() as writing:
+                    await catalogues.copy_if_missing(reading, writing, catalogue.origin.name)
 
 
 @asynccontextmanager
@@ -99,37 +129,3 @@ def _unpack(path: Path, folder: str) -> Path:
             f"{path} can't be unpacked in {Path(folder).parent}: {error.strerror}. "
             "TMPDIR chooses another folder."
         ) from error
-
-
-async def _merge_galleries(
-    backup: Database, database: Database, importer: Importer, on_merged: OnMerged
-) -> None:
-    """Rows can't keep their ids here, so each is exported and imported, which one undo reverses."""
-    async with backup.reading() as connection:
-        saved = await chats.all_chats(connection)
-    for chat in saved:
-        async with database.writing() as connection:
-            key = await chats.take_in(connection, chat)
-        async with backup.reading() as connection:
-            settings = await settings_of(connection, chat.key)
-        async with editing(database, change := Change(key, HOST, Kind.IMPORT)) as edit:
-            await edit.set_settings(settings)
-        try:
-            (part,) = await Exporter(backup).plan(chat.key)
-        except NothingToExportError:
-            continue
-        with TemporaryDirectory(prefix="whichcat-") as folder:
-            with (export := Path(folder, "gallery.zip")).open("wb") as file:
-                await Exporter(backup).write(part, file)
-            with files_of_zip(export) as files:
-                plan = await plan_import(files, is_zip=True)
-                async for batch, result in importer.run(plan, change):
-                    on_merged(key, batch.name, result)
-
-
-async def _merge_catalogues(backup: Database, database: Database) -> None:
-    """A catalogue that the database has already stays as it is."""
-    async with backup.reading() as reading:
-        for catalogue in await catalogues.list_catalogues(reading):
-            async with database.writing() as writing:
-                await catalogues.copy_if_missing(reading, writing, catalogue.origin.name)

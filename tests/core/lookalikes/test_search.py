@@ -10,7 +10,7 @@ from core.entities import Details, Pet
 from core.evaluation.lookalikes import closest_in_group, steadiness
 from core.lookalikes import cards
 from core.lookalikes.finder import Lookalike, choose
-from core.lookalikes.index import PetIndex
+from core.lookalikes.shelves import PetIndex
 from models.heads import Species
 from tests.photos import chelsea, opened
 
