@@ -5,17 +5,13 @@ vectors then differ as much as those of two shots of a burst, so the pixels have
 """
 
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
-from core.galleries.embeddings import Embeddings
-from core.recognition.vision import Vision
+from core.galleries.embeddings import VectorService
 from core.storage import sightings
-from core.storage.database import Database
 from core.storage.pictures import load_jpegs
-from core.worker import Worker
 from models.manifest import Rules
 from models.portraits import from_jpeg
 from models.resampling import interpolated
@@ -29,13 +25,7 @@ MOST_DENIED = 200
 SIDES, STEPS_AT_A_SIDE = (24, 48), 5
 
 
-@dataclass(frozen=True, slots=True)
-class Copies:
-    _database: Database
-    _worker: Worker
-    _vision: Vision
-    _embeddings: Embeddings
-
+class Copies(VectorService):
     async def denied_heads(self, gallery: str) -> dict[int, Floats]:
         """What a person has said of such a head holds for its copies, and the other way round."""
         space = self._embeddings.space

@@ -8,17 +8,14 @@ import numpy as np
 from core import limits
 from core.entities import Cat, Change, Kind
 from core.errors import ArchivedError, CatFullError, ClaimedError, GoneError
-from core.galleries.embeddings import Embeddings
+from core.galleries.embeddings import VectorService
 from core.galleries.naming import Naming
 from core.names import clean_name
 from core.permissions import Actor
-from core.recognition.vision import Vision
 from core.storage import galleries
-from core.storage.database import Database
 from core.storage.edit import Edit, editing
 from core.storage.galleries import StoredHead
 from core.storage.pictures import load_vectors
-from core.worker import Worker
 from models.runtime import Floats
 
 
@@ -46,12 +43,8 @@ class Claimed:
     change: int | None
 
 
-@dataclass(frozen=True, slots=True)
-class Corrections:
-    _database: Database
-    _worker: Worker
-    _vision: Vision
-    _embeddings: Embeddings
+@dataclass
+class Corrections(VectorService):
     _naming: Naming
 
     async def claim(self, gallery: str, actor: Actor, claim: Claim) -> Claimed:

@@ -1,9 +1,10 @@
-"""Keeps stored pictures' vectors complete for one space."""
+"""Keeps stored pictures' vectors complete for one space, for the services that compare them."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 from core.progress import Track
+from core.recognition.vision import Vision
 from core.storage.database import Database
 from core.storage.pictures import Space, add_vectors, load_jpegs, load_vectors
 from core.worker import Worker
@@ -40,3 +41,13 @@ class Embeddings:
             async with self._database.reading() as connection:
                 return await load_vectors(connection, self.space, list(found))
         return {picture: vector for picture, vector in found.items() if vector is not None}
+
+
+@dataclass
+class VectorService:
+    """What it takes to look at photos, and to compare their heads with stored ones."""
+
+    _database: Database
+    _worker: Worker
+    _vision: Vision
+    _embeddings: Embeddings

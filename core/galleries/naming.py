@@ -1,22 +1,21 @@
 """Answers "which cat is this?" against one gallery."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import accumulate
 
 import numpy as np
 from PIL import Image
 
-from core.galleries.cache import MOST_CACHED_VECTORS, GalleryCache
-from core.galleries.embeddings import Embeddings
+from core.galleries.cache import MOST_CACHED_VECTORS, CatVectors, GalleryCache
+from core.galleries.embeddings import VectorService
 from core.images.photos import Photo
 from core.recognition.anchors import ANCHORS, anchors_of_each
 from core.recognition.flaws import Flaw, flaw_of
 from core.recognition.reflections import without_reflections
 from core.recognition.vision import Vision
 from core.recognition.vote import Caveat, Decision, Roster
-from core.storage.database import Database
 from core.storage.galleries import heads_without_vector, large_galleries
-from core.worker import Worker
 from models.heads import Head, Species
 from models.metric import Points
 from models.runtime import Floats
@@ -65,22 +64,18 @@ class Answer:
         return not self.roster.names
 
 
-class Naming:
-    def __init__(
-        self, database: Database, worker: Worker, vision: Vision, embeddings: Embeddings
-    ) -> None:
-        self._database, self._worker = database, worker
-        self._vision = vision
-        self._embeddings = embeddings
-        self.rosters = GalleryCache(
-            database,
-            worker,
-            embeddings,
-            lambda cats: anchors_of_each(
-                [cat.vectors for cat in cats], vision.metric, vision.rules
-            ),
-            lambda anchors: Roster(anchors, vision.rules),
-        )
+class Naming(VectorService):
+    @cached_property
+    def rosters(self) -> GalleryCache[Points, Roster]:
+        vision = self._vision
+
+        def anchors(cats: list[CatVectors]) -> list[Points]:
+            return anchors_of_each([cat.vectors for cat in cats], vision.metric, vision.rules)
+
+        def roster(cats: dict[str, Points]) -> Roster:
+            return Roster(cats, vision.rules)
+
+        return GalleryCache(self._database, self._worker, self._embeddings, anchors, roster)
 
     async def who(self, gallery: str, file: bytes) -> Answer:
         roster = await self.rosters.get(gallery)

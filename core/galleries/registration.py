@@ -17,7 +17,7 @@ from core.errors import (
 )
 from core.galleries.copies import Copies
 from core.galleries.corrections import cat_to_add_to
-from core.galleries.embeddings import Embeddings
+from core.galleries.embeddings import VectorService
 from core.galleries.naming import Naming
 from core.images.files import PhotoSource
 from core.images.photos import to_jpeg
@@ -29,10 +29,8 @@ from core.recognition.reflections import without_reflections
 from core.recognition.vision import Vision
 from core.recognition.vote import Roster
 from core.storage import galleries
-from core.storage.database import Database
 from core.storage.edit import Edit, editing
 from core.storage.galleries import StoredHead
-from core.worker import Worker
 from models.runtime import Floats
 
 
@@ -94,12 +92,8 @@ def new_heads(vision: Vision, file: bytes, roster: Roster) -> list[NewHead]:
     return [heads[row] for row in kept]
 
 
-@dataclass(frozen=True, slots=True)
-class Registry:
-    _database: Database
-    _worker: Worker
-    _vision: Vision
-    _embeddings: Embeddings
+@dataclass
+class Registry(VectorService):
     _naming: Naming
     _copies: Copies
 

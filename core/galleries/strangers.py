@@ -1,17 +1,12 @@
 """Recognises an unknown cat in the heads that a chat has asked about and never named."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
-from core.galleries.embeddings import Embeddings
+from core.galleries.embeddings import VectorService
 from core.recognition.anchors import distinct_rows
 from core.recognition.caution import Cohort, pair_distances, with_caution
-from core.recognition.vision import Vision
 from core.recognition.vote import Roster, tightening_for
 from core.storage import sightings
-from core.storage.database import Database
-from core.worker import Worker
 from models.metric import Points
 from models.runtime import Floats
 
@@ -21,13 +16,7 @@ HEADS_IN_COHORT = 12
 MOST_EARLIER_HEADS = 4
 
 
-@dataclass(frozen=True, slots=True)
-class Strangers:
-    _database: Database
-    _worker: Worker
-    _vision: Vision
-    _embeddings: Embeddings
-
+class Strangers(VectorService):
     async def earlier_heads(
         self, gallery: str, roster: Roster, head: Points, seen_at: float
     ) -> tuple[int, ...]:

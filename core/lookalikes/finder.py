@@ -8,18 +8,15 @@ from PIL import Image
 
 from core.entities import Pet
 from core.errors import GoneError, NoHeadError
-from core.galleries.cache import GalleryCache
-from core.galleries.embeddings import Embeddings
+from core.galleries.cache import CatVectors, GalleryCache
+from core.galleries.embeddings import VectorService
 from core.galleries.naming import Naming
 from core.lookalikes.cards import Entry
 from core.lookalikes.shelves import PETS, CatalogueShelf, GalleryShelf, Hit, Query
-from core.recognition.vision import Vision
 from core.recognition.vote import Roster
 from core.storage.catalogues import pets_pictured
-from core.storage.database import Database
 from core.storage.galleries import get_head
 from core.storage.pictures import load_jpegs
-from core.worker import Worker
 from models.heads import Species
 from models.lookalike import LookalikeModel
 from models.portraits import from_jpeg
@@ -43,24 +40,16 @@ class Resemblance:
     """The closest first."""
 
 
-class Lookalikes:
-    def __init__(
-        self,
-        database: Database,
-        worker: Worker,
-        vision: Vision,
-        embeddings: Embeddings,
-        naming: Naming,
-        model: LookalikeModel,
-    ) -> None:
-        self._vision = vision
-        self._naming = naming
-        self._model = model
-        self._database, self._worker = database, worker
-        self._galleries = GalleryCache(
-            database, worker, embeddings, lambda cats: cats, GalleryShelf
+@dataclass
+class Lookalikes(VectorService):
+    _naming: Naming
+    _model: LookalikeModel
+
+    def __post_init__(self) -> None:
+        self._galleries: GalleryCache[CatVectors, GalleryShelf] = GalleryCache(
+            self._database, self._worker, self._embeddings, lambda cats: cats, GalleryShelf
         )
-        self._catalogues = CatalogueShelf(database, embeddings)
+        self._catalogues = CatalogueShelf(self._database, self._embeddings)
 
     def load(self) -> None:
         """Spares a server's first photo the wait."""

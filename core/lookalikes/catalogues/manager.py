@@ -2,18 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from core.errors import DownloadError, NoHeadError, PhotoError, SetupError
-from core.galleries.embeddings import Embeddings
+from core.galleries.embeddings import VectorService
 from core.images.photos import to_jpeg
 from core.lookalikes.catalogues.source import ADDING, Listing, Source
 from core.lookalikes.catalogues.starter import Starter
 from core.progress import Track, unwatched
-from core.recognition.vision import Vision
 from core.storage import catalogues
 from core.storage.catalogues import Catalogue, Draft, NewPet, PhotoId
-from core.storage.database import Database
-from core.worker import Worker
 from models.heads import Species
 
 MOST_FAILED_DOWNLOADS_IN_A_ROW = 10
@@ -35,14 +33,10 @@ class Tally:
         return self.added + self.unchanged
 
 
-class Catalogues:
-    def __init__(
-        self, database: Database, worker: Worker, vision: Vision, embeddings: Embeddings
-    ) -> None:
-        self._database, self._worker = database, worker
-        self._vision = vision
-        self._embeddings = embeddings
-        self.starter = Starter(self.update)
+class Catalogues(VectorService):
+    @cached_property
+    def starter(self) -> Starter:
+        return Starter(self.update)
 
     async def all(self) -> list[Catalogue]:
         async with self._database.reading() as connection:
