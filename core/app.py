@@ -21,8 +21,8 @@ from core.lookalikes.finder import Lookalikes
 from core.progress import Track, unwatched
 from core.recognition.vision import Vision
 from core.storage import erasing
-from core.storage.backend import Backend
 from core.storage.database import Database, open_database
+from core.storage.engines import Backend
 from core.storage.pictures import Space
 from core.transfer.backup import Backups
 from core.transfer.exporting import Exporter

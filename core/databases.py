@@ -4,11 +4,11 @@ from sqlalchemy import func, select
 from sqlalchemy.exc import DBAPIError
 
 from core.errors import SetupError
-from core.storage.backend import Backend
 from core.storage.database import Database, known_revisions, stored_revision
-from core.storage.sqlite import SqliteFile
+from core.storage.engines import Backend
+from core.storage.engines.sqlite import SqliteFile
+from core.storage.engines.urls import backend_at
 from core.storage.tables import cats
-from core.storage.urls import backend_at
 
 __all__ = ["Backend", "SqliteFile", "backend_at", "inspect_database"]
 

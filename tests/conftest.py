@@ -12,8 +12,8 @@ from bot.settings import Settings
 from core import limits
 from core.app import open_app
 from core.recognition.vision import Vision
+from core.storage.engines.urls import backend_at
 from core.storage.tables import metadata
-from core.storage.urls import backend_at
 from models.manifest import SHIPPED, ModelFolder
 from tests import loopback
 

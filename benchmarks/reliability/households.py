@@ -7,7 +7,7 @@ from bot.chat.wording.errors import GIVEN_UP
 from core.galleries.cats import Galleries
 from core.storage import changes
 from core.storage.database import Database, open_database
-from core.storage.urls import backend_at
+from core.storage.engines.urls import backend_at
 from tests.photos import chelsea
 
 INTERRUPTED = "I was interrupted, but"

@@ -16,7 +16,7 @@ from core.galleries.corrections import Claim
 from core.images.photos import to_jpeg
 from core.permissions import HOST
 from core.recognition.vision import Vision
-from core.storage.urls import backend_at
+from core.storage.engines.urls import backend_at
 from models.manifest import SHIPPED, ModelFolder
 from tests.photos import chelsea
 

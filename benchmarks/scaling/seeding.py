@@ -11,9 +11,9 @@ from sqlalchemy import insert
 from core.app import App, open_app
 from core.images.photos import to_jpeg
 from core.recognition.vision import Vision
+from core.storage.engines.urls import backend_at
 from core.storage.pictures import STORED_FLOAT
 from core.storage.tables import cats, galleries, heads, pictures, vectors
-from core.storage.urls import backend_at
 from models.manifest import SHIPPED, ModelFolder
 from models.metric import unit
 from tests.photos import chelsea, chelsea_image, encoded

@@ -15,7 +15,7 @@ from benchmarks.speed.timing import print_table
 from bot.cli.commands.running import open_vision
 from bot.settings import Settings
 from core.app import open_app
-from core.storage.sqlite import SqliteFile
+from core.storage.engines.sqlite import SqliteFile
 from models.host import usable_cpus
 
 WHOLE_RUN = {

@@ -10,7 +10,6 @@ from contextlib import suppress
 from core.errors import StorageError
 from core.storage import inbox
 from core.storage.database import Database
-from core.storage.peers import peers_of
 
 SECONDS_BETWEEN_HEARTBEATS = 1
 # When the database restarts, the living lose their locks too.
@@ -22,7 +21,7 @@ log = logging.getLogger(__name__)
 class Presence:
     def __init__(self, database: Database) -> None:
         self.name = f"process {secrets.token_hex(8)}"
-        self.peers = peers_of(database.backend)
+        self.peers = database.backend.peers()
         self._database = database
         self._may_judge_from = 0.0
 

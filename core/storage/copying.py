@@ -7,8 +7,8 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 
 from core.entities import Totals
 from core.progress import Track
-from core.storage.backend import Backend
 from core.storage.database import Database
+from core.storage.engines import Backend
 from core.storage.galleries import IS_REGISTERED
 from core.storage.tables import catalogues, cats, galleries, heads, inbox, metadata
 

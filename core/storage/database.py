@@ -10,7 +10,7 @@ from sqlalchemy import Connection, exc, inspect, text
 from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine
 
 from core.errors import DatabaseUnavailableError, NewerDatabaseError, SetupError, StorageError
-from core.storage.backend import Backend
+from core.storage.engines import Backend
 from core.storage.receipts import require_held
 
 MIGRATIONS = Path(__file__).parent / "migrations"

@@ -20,8 +20,8 @@ from core.storage import catalogues, chats
 from core.storage.copying import copy_if_empty, totals_of
 from core.storage.database import Database, open_database
 from core.storage.edit import editing
+from core.storage.engines.sqlite import SqliteFile
 from core.storage.galleries import settings_of
-from core.storage.sqlite import SqliteFile
 from core.transfer.exporting import Exporter
 from core.transfer.importing import Importer, plan_import
 from core.transfer.sources import ZIP_FAULTS, check_growth, files_of_zip

@@ -18,8 +18,8 @@ from core.permissions import HOST
 from core.recognition.anchors import choose_anchors
 from core.recognition.vote import Roster
 from core.storage import chats
+from core.storage.engines.urls import backend_at
 from core.storage.pictures import Space, load_vectors
-from core.storage.urls import backend_at
 from tests.database import kept_heads, on_both_databases
 
 PHOTOS, MOST_PHOTOS, MOST_CATS = 6, 3, 3

@@ -11,8 +11,8 @@ from bot.chat.actions import STORED_ACTION
 from bot.chat.handlers.corrections import line_for, offers_for
 from core.app import open_app
 from core.storage.database import MIGRATIONS
+from core.storage.engines.urls import backend_at
 from core.storage.tables import buttons, galleries
-from core.storage.urls import backend_at
 from tests.database import on_both_databases
 
 SAVED = Path(__file__).parents[2] / "released" / "0.3.0" / "face_buttons.jsonl"

@@ -8,8 +8,8 @@ from sqlalchemy import inspect
 
 from core.errors import DatabaseUnavailableError, SetupError
 from core.storage.database import open_database
-from core.storage.sqlite import SqliteFile
-from core.storage.urls import backend_at
+from core.storage.engines.sqlite import SqliteFile
+from core.storage.engines.urls import backend_at
 from tests.command import whichcat
 from tests.database import on_both_databases, on_postgres
 from tests.postgres import PASSWORD

@@ -3,7 +3,7 @@ from contextlib import aclosing
 
 import pytest
 
-from core.storage import peers
+from core.storage.engines import postgres
 from tests.command import PATIENCE, eventually
 from tests.database import on_both_databases, on_postgres
 
@@ -13,8 +13,8 @@ async def pair(app):
     """Two processes' peers."""
     backend = app.database.backend
     async with (
-        aclosing(peers.peers_of(backend)) as first,
-        aclosing(peers.peers_of(backend)) as second,
+        aclosing(backend.peers()) as first,
+        aclosing(backend.peers()) as second,
     ):
         yield first, second
 
@@ -33,7 +33,9 @@ async def test_a_lock_has_one_holder_however_often_it_asks(pair, tmp_path):
 async def test_a_holder_that_falls_silent_loses_its_lock_and_finds_out(pair, monkeypatch):
     first, second = pair
     await second.try_lock("connected")
-    monkeypatch.setattr(peers, "END_SILENT_SESSION", peers.END_SILENT_SESSION.replace("30s", "2s"))
+    monkeypatch.setattr(
+        postgres, "END_SILENT_SESSION", postgres.END_SILENT_SESSION.replace("30s", "2s")
+    )
     assert await first.try_lock("shard")
     async with asyncio.timeout(PATIENCE):
         while not await second.try_lock("shard"):

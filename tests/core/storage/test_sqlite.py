@@ -7,8 +7,8 @@ from sqlalchemy import select
 
 from core.storage import conversations
 from core.storage.database import open_database
+from core.storage.engines.sqlite import SqliteFile
 from core.storage.galleries import ensure_gallery, find_gallery
-from core.storage.sqlite import SqliteFile
 from core.storage.tables import buttons
 from tests.database import on_both_databases
 

@@ -12,7 +12,7 @@ from core.progress import unwatched
 from core.storage import chats
 from core.storage.conversations import add_buttons
 from core.storage.copying import copy_if_empty
-from core.storage.urls import backend_at
+from core.storage.engines.urls import backend_at
 from core.transfer.backup import DATABASE
 from tests.command import saved, whichcat
 from tests.database import all_rows, on_both_databases

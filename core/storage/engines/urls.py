@@ -4,9 +4,9 @@ import re
 from pathlib import Path
 from urllib.parse import parse_qsl, quote, unquote, urlencode
 
-from core.storage.backend import Backend
-from core.storage.postgres import PostgresServer
-from core.storage.sqlite import SqliteFile
+from core.storage.engines import Backend
+from core.storage.engines.postgres import PostgresServer
+from core.storage.engines.sqlite import SqliteFile
 
 SQLITE = "sqlite:///"
 # A pasted password may hold any character, so it runs to the last @.

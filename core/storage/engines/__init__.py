@@ -12,6 +12,20 @@ BUSY_SECONDS = 30
 """How long a writer waits for another process's."""
 
 
+class Peers(Protocol):
+    """How the processes that share a database take locks."""
+
+    async def try_lock(self, name: str) -> bool:
+        """Whether this process holds it now. A lock ends with its process, or with its connection.
+
+        So a holder asks again every few seconds. Raises a `StorageError` when there is no telling.
+        """
+
+    async def unlock(self, name: str) -> None: ...
+
+    async def aclose(self) -> None: ...
+
+
 class Backend(Protocol):
     @property
     def label(self) -> str:
@@ -21,6 +35,8 @@ class Backend(Protocol):
     def secrets(self) -> list[str]: ...
 
     def create_engine(self) -> AsyncEngine: ...
+
+    def peers(self) -> Peers: ...
 
     async def begin_reading(self, connection: AsyncConnection) -> None: ...
 

@@ -1,15 +1,21 @@
 """A database on a Postgres server, which several processes may share."""
 
+import asyncio
+import hashlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from importlib.util import find_spec
+from typing import TYPE_CHECKING, Any
 
 from sqlalchemy import BigInteger, Column, Connection, func, literal, select
 from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine, create_async_engine
 
 from core.errors import DatabaseUnavailableError, DiskFullError, SetupError, StorageError
-from core.storage.backend import BUSY_SECONDS
+from core.storage.engines import BUSY_SECONDS, Peers
+
+if TYPE_CHECKING:
+    import asyncpg
 
 CONNECT_SECONDS = 10
 QUERY_SECONDS = 120
@@ -22,6 +28,12 @@ TAKE_WRITERS_TURN = (
     f"SELECT set_config('lock_timeout', '{BUSY_SECONDS}s', true), "
     f"set_config('idle_in_transaction_session_timeout', '{BUSY_SECONDS}s', true), "
     f"pg_advisory_xact_lock({WRITERS_LOCK})"
+)
+SECONDS_OF_SILENCE = 30
+# Frees the locks of a process that hangs or whose machine has vanished. Postgres 13 lacks it.
+END_SILENT_SESSION = (
+    f"SELECT set_config(name, '{SECONDS_OF_SILENCE}s', false) "
+    "FROM pg_settings WHERE name = 'idle_session_timeout'"
 )
 DISK_FULL = "53100"
 # From the manual's appendix of error codes: the connection, a read-only standby, the idle
@@ -57,6 +69,9 @@ class PostgresServer:
             hide_parameters=True,
         )
 
+    def peers(self) -> Peers:
+        return _AdvisoryLocks(self)
+
     async def begin_reading(self, connection: AsyncConnection) -> None:
         await connection.execution_options(
             isolation_level="REPEATABLE READ", postgresql_readonly=True
@@ -90,3 +105,62 @@ class PostgresServer:
         if code == DISK_FULL:
             return DiskFullError
         return DatabaseUnavailableError if code.startswith(UNAVAILABLE) else None
+
+
+class _AdvisoryLocks:
+    """On one connection outside the pool."""
+
+    def __init__(self, server: PostgresServer) -> None:
+        self._server = server
+        self._session: asyncpg.Connection | None = None
+        self._held: set[str] = set()
+        self._one_query = asyncio.Lock()
+
+    async def try_lock(self, name: str) -> bool:
+        async with self._one_query:
+            # Postgres counts how often a lock was taken, and wants as many releases.
+            if self._holds(name):
+                await self._ask("SELECT 1")
+            elif await self._ask("SELECT pg_try_advisory_lock($1)", _number_of(name)):
+                self._held.add(name)
+            return self._holds(name)
+
+    async def unlock(self, name: str) -> None:
+        async with self._one_query:
+            if self._holds(name):
+                self._held.remove(name)
+                with suppress(DatabaseUnavailableError):
+                    await self._ask("SELECT pg_advisory_unlock($1)", _number_of(name))
+
+    async def aclose(self) -> None:
+        if self._session:
+            self._session.terminate()
+
+    def _holds(self, name: str) -> bool:
+        return name in self._held and bool(self._session and not self._session.is_closed())
+
+    async def _ask(self, query: str, *arguments: int) -> Any:
+        import asyncpg
+
+        try:
+            if not self._session or self._session.is_closed():
+                self._held.clear()
+                self._session = await asyncpg.connect(
+                    self._server.dsn, timeout=CONNECT_SECONDS, command_timeout=CONNECT_SECONDS
+                )
+                await self._session.execute(END_SILENT_SESSION)
+            return await self._session.fetchval(query, *arguments)
+        except (
+            OSError,
+            asyncpg.PostgresError,
+            asyncpg.InterfaceError,
+            asyncpg.InternalClientError,
+        ) as error:
+            await self.aclose()
+            raise DatabaseUnavailableError(
+                f"The database {self._server.label} can't be used: {type(error).__name__}."
+            ) from error
+
+
+def _number_of(name: str) -> int:
+    return int.from_bytes(hashlib.sha256(name.encode()).digest()[:7])

@@ -2,16 +2,18 @@
 
 import sqlite3
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
+from urllib.parse import quote_plus, unquote_plus
 
+from filelock import BaseFileLock, FileLock, Timeout
 from sqlalchemy import URL, Column, Connection, event
 from sqlalchemy.engine.interfaces import DBAPIConnection
 from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine, create_async_engine
 
 from core.errors import DatabaseUnavailableError, DiskFullError, StorageError
-from core.storage.backend import BUSY_SECONDS
+from core.storage.engines import BUSY_SECONDS, Peers
 
 CONNECTIONS = 3
 PRIMARY_CODE = 0xFF
@@ -56,6 +58,9 @@ class SqliteFile:
         event.listen(engine.sync_engine, "connect", _configure)
         return engine
 
+    def peers(self) -> Peers:
+        return _FileLocks(self.path)
+
     async def begin_reading(self, connection: AsyncConnection) -> None:
         await connection.exec_driver_sql("BEGIN")
 
@@ -76,8 +81,6 @@ class SqliteFile:
 
     @contextmanager
     def migrating(self, connection: Connection) -> Iterator[None]:
-        from filelock import FileLock
-
         with FileLock(f"{self.path}.lock"):
             connection.exec_driver_sql("PRAGMA journal_mode = WAL")
             # A migration may rebuild a table, and dropping the old one must not cascade.
@@ -93,6 +96,41 @@ class SqliteFile:
         if code == sqlite3.SQLITE_IOERR_SHMSIZE:
             return DiskFullError
         return FAULTS.get(code & PRIMARY_CODE)
+
+
+class _FileLocks:
+    """The operating system's locks, on files beside the database."""
+
+    def __init__(self, database: Path) -> None:
+        self._folder = database.with_name(f".{database.name}.locks")
+        self._held: dict[str, BaseFileLock] = {}
+
+    async def try_lock(self, name: str) -> bool:
+        if name not in self._held:
+            lock = FileLock(self._folder / quote_plus(name))
+            try:
+                lock.acquire(blocking=False)
+            except Timeout:
+                return False
+            except OSError as error:
+                raise DatabaseUnavailableError(
+                    f"The folder {self._folder} can't be used: {error.strerror}."
+                ) from error
+            self._held[name] = lock
+        return True
+
+    async def unlock(self, name: str) -> None:
+        if lock := self._held.pop(name, None):
+            with suppress(OSError):
+                Path(lock.lock_file).unlink()
+            lock.release()
+
+    async def aclose(self) -> None:
+        """Also clears away the files of processes that were killed."""
+        for name in {*self._held, *(unquote_plus(file.name) for file in self._folder.glob("*"))}:
+            with suppress(DatabaseUnavailableError):
+                await self.try_lock(name)
+            await self.unlock(name)
 
 
 def _configure(connection: DBAPIConnection, _record: object) -> None:
