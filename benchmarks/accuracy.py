@@ -26,15 +26,16 @@ from core.galleries.registration import new_heads
 from core.images.files import photos_by_animal, photos_in
 from core.images.photos import decode
 from core.recognition.anchors import choose_anchors
-from core.recognition.doubts import Judge, SeveralCats
+from core.recognition.doubts import Judge, NewHead, SeveralCats
 from core.recognition.vote import Roster
 from core.retraining.labels import read_labelled
 from models.heads import Species
 from models.metric import Points
+from models.runtime import Floats
 from recipes.weights import is_validation_cat
 
 RESAMPLES = 1000
-PAIRS_SIDE_BY_SIDE = 200
+PAIRS_SIDE_BY_SIDE, ALBUMS = 200, 1000
 
 
 class Bench(PhotoSets):
@@ -179,6 +180,26 @@ class Bench(PhotoSets):
                 {"questioned": np.mean(list(map(bool, doubts))), "several_cats": several},
             )
 
+    def albums(self) -> None:
+        """Three more photos are given to a cat that has three: its own, or another cat's."""
+        samples = self.pooled.with_heads()
+        cats = [rows for rows in samples.rows_by_cat().values() if len(rows) >= 6]
+
+        def questioned(stored: Floats, album: Floats) -> list[bool]:
+            judge = Judge("", list(stored), Roster({}, self.rules), self.metric, self.rules)
+            found = judge.judge([[NewHead(b"", head, None)] for head in album], can_ask=True)
+            return [bool(each.doubt) for each in found]
+
+        of_own, of_others = [], []
+        for _ in range(ALBUMS):
+            own, other = (
+                samples.points.vectors[self.random.permutation(cats[cat])]
+                for cat in self.random.choice(len(cats), 2, replace=False)
+            )
+            of_own += questioned(own[:3], own[3:6])
+            of_others += questioned(own[:3], other[:3])
+        show("Photos questioned", {"own": np.mean(of_own), "another cat's": np.mean(of_others)})
+
     def detection(self) -> None:
         photos = [photo for photo in read_labelled(self.data / "faces") if photo.split == "test"]
         pictures = [decode(photo.path.read_bytes()).pixels for photo in photos]
@@ -217,6 +238,7 @@ if __name__ == "__main__":
         "pairs": Bench.pairs,
         "detection": Bench.detection,
         "registration": Bench.registration,
+        "albums": Bench.albums,
         "two_cats": Bench.two_cats,
         "hard_photos": Bench.hard_photos,
         "dogs": conditions.dogs,

@@ -9,7 +9,7 @@ import numpy as np
 
 from core import limits
 from core.names import name_key
-from core.recognition.anchors import remoteness
+from core.recognition.anchors import choose_anchors, remoteness
 from core.recognition.flaws import Flaw
 from core.recognition.vote import Roster
 from models.manifest import Rules
@@ -93,6 +93,8 @@ class Judge:
         points = self._place([head.vector for head in heads])
         doubts: list[Doubt | None] = list(self._other_cats(points))
         trusted = self._trusted or points[:0]
+        for row in self._of_another_cat(points, trusted):
+            doubts[row] = doubts[row] or UnlikeItsCat()
         # The likeliest heads go first, so that they vouch for the harder ones and a stray does not.
         order = _typical(points, trusted) if trusted else remoteness(points, np.ones(len(points)))
         for row in np.argsort(order, kind="stable").tolist():
@@ -116,6 +118,19 @@ class Judge:
             else None
             for decision, nearest in zip(decisions, to_own.min(axis=1), strict=True)
         ]
+
+    def _of_another_cat(self, heads: Points, trusted: Points) -> list[int]:
+        """Together, photos show another cat far more surely than each does alone."""
+        rules, counts = self._rules, (len(heads), len(trusted))
+        if not rules.stray or not trusted or max(counts) == 1:
+            return []
+        new, known = (choose_anchors(each, self._metric, rules) for each in (heads, trusted))
+        # A lone photo varies more, so it gets the margin of a near miss twice.
+        limit = rules.near_miss if min(counts) > 1 else 2 * rules.near_miss - rules.match[-1]
+        if _typical(new, known).min() <= limit:
+            return []
+        rows: list[int] = np.flatnonzero(_typical(heads, known) > rules.match[-1]).tolist()
+        return rows
 
     def _is_stray(self, head: Points, trusted: Points) -> bool:
         if not self._rules.stray or not trusted:

@@ -4,14 +4,24 @@ import numpy as np
 import pytest
 from PIL import ImageEnhance, ImageFilter, ImageOps
 
+from benchmarks.cameras import night
 from core.galleries.registration import Added, Doubted
 from core.permissions import Actor
 from core.recognition.doubts import Judge, LikeAnotherCat, NewHead, SeveralCats, UnlikeItsCat
 from core.recognition.flaws import Flaw
 from core.recognition.vote import Roster
-from models.metric import Points, unit
+from models.metric import Metric, Points, unit
 from tests.command import saved, whichcat
-from tests.photos import cat_photos, chelsea, chelsea_image, encoded, side_by_side, sources
+from tests.photos import (
+    cat_photos,
+    chelsea,
+    chelsea_image,
+    encoded,
+    opened,
+    shared,
+    side_by_side,
+    sources,
+)
 
 
 def tiny():
@@ -52,6 +62,31 @@ async def test_a_stray_is_questioned_wherever_it_stands(app, position):
 async def test_an_album_of_another_cat_does_not_vouch_for_itself(app):
     await doubts(app, "Mochi", *cat_photos("Mochi")[:3])
     assert await doubts(app, "Mochi", chelsea(), chelsea(1)) == [UnlikeItsCat()] * 2
+
+
+@pytest.mark.parametrize("camera", [lambda photo: photo, night])
+async def test_a_silver_cats_album_is_not_stored_as_the_ginger_cat(app, camera):
+    ginger, silver = (
+        [opened(path.read_bytes()) for path in sorted(shared(folder).iterdir())]
+        for folder in ("data/identity/test-instagram/cat-02", "data/identity/test-instagram/cat-03")
+    )
+    await doubts(app, "Ginger", *map(encoded, ginger[:3]))
+    wrong, right = ([encoded(camera(photo)) for photo in cat[3:6]] for cat in (silver, ginger))
+    assert await doubts(app, "Ginger", *wrong) == [UnlikeItsCat()] * 3
+    assert await doubts(app, "Ginger", *right) == [None] * 3
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_an_album_is_questioned_whose_photos_would_each_just_pass(vision, seed):
+    rules, random = vision.rules, np.random.default_rng(seed)
+    metric = Metric(np.zeros((0, 256)))
+    own, aside, *noise = np.linalg.qr(random.normal(size=(256, 8)))[0].T.astype(np.float32)
+    angle = 2 * np.arcsin((rules.near_miss + rules.stray) / 4)
+    other = np.cos(angle) * own + np.sin(angle) * aside
+    stored = [unit(own + 0.4 * each) for each in noise[:3]]
+    album = [[NewHead(b"", unit(other + 0.4 * each), None)] for each in noise[3:]]
+    found = Judge("Tom", stored, Roster({}, rules), metric, rules).judge(album, can_ask=True)
+    assert [judgement.doubt for judgement in found] == [UnlikeItsCat()] * 3
 
 
 async def test_a_known_cat_under_a_new_name_is_questioned(app):
