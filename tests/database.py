@@ -63,7 +63,7 @@ async def kept_heads(app, gallery, number):
             for row, vector in enumerate(vectors)
         ]
         for head in heads:
-            await sightings.note(connection, gallery, head.digest, 1.0)
+            await sightings.note(connection, gallery, head.digest, float(head.id))
     return [head.id for head in heads]
 
 

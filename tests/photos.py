@@ -136,6 +136,10 @@ def side_by_side(*files):
     return encoded(canvas, quality=92)
 
 
+def mirrored(file):
+    return side_by_side(file, encoded(ImageOps.mirror(opened(file)), quality=92))
+
+
 def sources(*files):
     def source(file):
         async def read():

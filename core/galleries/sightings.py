@@ -12,7 +12,7 @@ from core.galleries.naming import Answer, CatHead, Face
 from core.galleries.strangers import Strangers
 from core.images.photos import to_jpeg
 from core.recognition.anchors import ANCHORS
-from core.recognition.vote import Candidate, Decision, Roster
+from core.recognition.vote import Candidate, Caveat, Decision, Roster
 from core.storage import galleries, sightings
 from core.storage.database import Database
 from core.storage.galleries import StoredHead
@@ -62,6 +62,7 @@ class Sightings:
                     connection, gallery, jpeg, space, cat.vector, sender
                 )
                 found.append(await _note(connection, gallery, face, cat, head, jpeg, now))
+        found = _each_cat_once(found)
         return [await self._with_earlier_heads(gallery, answer.roster, seen) for seen in found]
 
     async def last_seen(self, gallery: str) -> list[LastSeen]:
@@ -96,6 +97,27 @@ async def _note(
     corrected = Face(face.head, decision, cat)
     owner_id = owner.id if owner else None
     return Seen(corrected, cat, head.id, jpeg, suggested, owner_id, sighting.seen_at)
+
+
+def _each_cat_once(found: list[Seen]) -> list[Seen]:
+    """What people have said of a photo's faces can change which of them is a cat "again"."""
+
+    def doubt(row: int) -> tuple[bool, bool, bool]:
+        decision = found[row].face.decision
+        return not found[row].owner, not decision.name, decision.caveat is Caveat.REPEATED
+
+    settled, taken = list(found), set()
+    for row in sorted(range(len(found)), key=doubt):
+        seen, decision = found[row], found[row].face.decision
+        if len(seen.suggested) != 1:
+            continue
+        if seen.suggested[0].id in taken and not seen.owner:
+            decision = replace(decision, verdict=Verdict.UNSURE, caveat=Caveat.REPEATED)
+        elif decision.caveat is Caveat.REPEATED:
+            decision = replace(decision, caveat=None)
+        taken.add(seen.suggested[0].id)
+        settled[row] = replace(seen, face=replace(seen.face, decision=decision))
+    return settled
 
 
 def _as_registered(decision: Decision, owner: Cat) -> Decision:

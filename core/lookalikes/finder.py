@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Collection, Hashable, Sequence
 from dataclasses import dataclass
 
+import numpy as np
 from PIL import Image
 
 from core.entities import Pet
@@ -13,6 +14,7 @@ from core.galleries.embeddings import VectorService
 from core.galleries.naming import Naming
 from core.lookalikes.cards import Entry
 from core.lookalikes.shelves import PETS, CatalogueShelf, GalleryShelf, Hit, Query
+from core.recognition.reflections import without_reflections
 from core.recognition.vote import Roster
 from core.storage.catalogues import pets_pictured
 from core.storage.galleries import get_head
@@ -58,14 +60,15 @@ class Lookalikes(VectorService):
     async def of_main_face(
         self, gallery: str, file: bytes, most: int, species: Collection[Species] = PETS
     ) -> Resemblance:
-        faces, _ = await self._worker.run(self._faces, file, False)
+        faces, _ = await self._worker.run(self._faces, file, None)
         return (await self._find(gallery, faces, most, species))[0]
 
     async def of_each_face(
         self, gallery: str, file: bytes, most: int, species: Collection[Species] = PETS
     ) -> tuple[list[Resemblance], int]:
-        """From left to right. Also gives the number of faces beyond the limit."""
-        faces, left_out = await self._worker.run(self._faces, file, True)
+        """From left to right, without cats' reflections. Also counts the faces beyond the limit."""
+        roster = await self._naming.rosters.get(gallery)
+        faces, left_out = await self._worker.run(self._faces, file, roster)
         return await self._find(gallery, faces, most, species), left_out
 
     async def of_kept_head(self, gallery: str, head_id: int, most: int) -> Resemblance:
@@ -91,11 +94,18 @@ class Lookalikes(VectorService):
         entries = [Entry(number, pet, jpegs[pet.picture_id]) for number, pet in numbered]
         return await self._worker.run(draw, entries)
 
-    def _faces(self, file: bytes, wants_all: bool) -> tuple[list[Face], int]:
+    def _faces(self, file: bytes, roster: Roster | None) -> tuple[list[Face], int]:
+        """The main face, or all if given a roster to tell twins from reflections."""
         sight = self._vision.look(file)
         if not sight.heads:
             raise NoHeadError
-        heads = sorted(sight.heads if wants_all else sight.heads[:1], key=lambda head: head.box)
+        heads = sight.heads if roster else sight.heads[:1]
+        if roster and len(cats := sight.of(Species.CAT)) > 1:
+            vision, portraits = self._vision, list(map(sight.portrait, cats))
+            points = vision.metric.place(np.stack(list(map(vision.embed_portrait, portraits))))
+            kept = without_reflections(points, portraits, roster, vision.rules)
+            heads = [head for head in heads if head not in cats or cats.index(head) in kept]
+        heads = sorted(heads, key=lambda head: head.box)
         return [(sight.portrait(head), head.species) for head in heads], sight.heads_left_out
 
     async def _described(self, own: GalleryShelf, pictures: Sequence[int]) -> dict[int, Pet]:

@@ -99,10 +99,10 @@ async def _vectors(
 
 
 async def last_seen(connection: AsyncConnection, key: str) -> list[LastSeen]:
-    """Longest missing first."""
+    """Longest missing first. The heads of one photo share their date, and so count once."""
     latest = func.max(sightings.c.seen_at)
     query = (
-        select(cats.c.name, latest, func.count(sightings.c.id))
+        select(cats.c.name, latest, func.count(sightings.c.seen_at.distinct()))
         .select_from(cats.outerjoin(sightings, sightings.c.cat_id == cats.c.id))
         .where(in_gallery(cats.c.gallery_id, key), IS_PRESENT)
         .group_by(cats.c.id)

@@ -5,7 +5,7 @@ from bot.chat.exchange import Exchange, Offer, undo_offer
 from bot.chat.handlers.cats import sheet_of
 from bot.chat.handlers.finding import cat_called, no_such_cat
 from bot.chat.handlers.pages import Page
-from bot.chat.wording.results import describe_verdict, summary, what_next
+from bot.chat.wording.results import REASONS, describe_verdict, summary, what_next
 from bot.chat.wording.text import Text, _, join, ngettext, sentences, verbatim
 from core import limits
 from core.entities import Verdict
@@ -15,6 +15,7 @@ from core.galleries.registration import Added, AlreadyThere, Registration
 from core.galleries.sightings import Seen
 from core.names import clean_name, name_key, similar_names
 from core.recognition.anchors import ANCHORS
+from core.recognition.vote import Caveat
 
 NAMES_A_PAGE = 8
 
@@ -32,12 +33,13 @@ def facts_of(seen: Seen, *, is_gallery_empty: bool) -> ShowFace:
     )
 
 
-def line_for(face: ShowFace) -> Text:
+def line_for(face: ShowFace, *, with_advice: bool = True) -> Text:
     verdict = describe_verdict(face.verdict, [name for _cat, name in face.cats], face.reason)
     before = _("I think I have seen it before, in the small photo.")
     if len(face.earlier) > 1:
         before = _("I think I have seen it before, in the small photos.")
-    return sentences(verdict, before if face.earlier else None)
+    advice = REASONS.get(face.reason) if with_advice else None
+    return sentences(verdict, advice, before if face.earlier else None)
 
 
 def offers_for(face: ShowFace) -> list[Offer]:
@@ -51,6 +53,8 @@ def offers_for(face: ShowFace) -> list[Offer]:
         give = GiveHead(head=head, cat=cat)
         if face.verdict is not Verdict.MATCH:
             another = _("Another cat"), PickCat(head=head, without=cat)
+            if face.reason is Caveat.REPEATED:
+                return [another, new_cat]
             return [(_("Yes, {name}", name=name), give), another, new_cat]
         add = _("Add to {name}", name=name), give
         wrong = _("Wrong cat"), WrongCat(head=head, was=face.owner, cat=cat)

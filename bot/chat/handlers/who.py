@@ -10,10 +10,9 @@ from bot.chat.handlers.cats import sheet_of
 from bot.chat.handlers.corrections import facts_of, line_for, offers_for
 from bot.chat.wording.errors import explain
 from bot.chat.wording.phrases import SEND_A_PHOTO, about_photo, about_photos
-from bot.chat.wording.results import REFLECTION, describe_pair
+from bot.chat.wording.results import advice_on, describe_pair
 from bot.chat.wording.text import BLANK, Text, _, join, layout, ngettext, sentences
 from core import limits
-from core.entities import Verdict
 from core.errors import NoHeadError, NotACatError, PhotoError, ZipIsNoPhotoError
 from core.galleries.naming import Answer
 from core.galleries.sightings import Seen
@@ -22,6 +21,7 @@ from core.images.files import PhotoSource
 from core.images.photos import Photo
 from core.recognition.anchors import ANCHORS
 from core.recognition.verification import main_cat, verify
+from core.recognition.vote import Caveat
 from core.transfer.sources import is_zip
 from models.heads import Species
 
@@ -37,7 +37,7 @@ class _Findings:
     problems: dict[Text, list[int]] = field(default_factory=lambda: defaultdict(list))
     only_photo: Photo | None = None
     is_crowded: bool = False
-    has_reflection: bool = False
+    reflections: int = 0
     is_gallery_empty: bool = False
 
 
@@ -101,7 +101,7 @@ async def _look(exchange: Exchange, photo: PhotoSource, found: _Findings) -> Tex
         found.only_photo = answer.photo
     found.seen += seen
     found.is_gallery_empty = answer.is_gallery_empty
-    found.has_reflection |= bool(answer.reflections)
+    found.reflections += answer.reflections
     found.is_crowded |= bool(answer.faces_left_out) and len(seen) == limits.HEADS_IN_PHOTO
     return None
 
@@ -116,10 +116,12 @@ async def _name_cats(
         for number, seen in faces.items()
     }
     lines = [
-        line_for(face) if is_alone else layout("{n}. {line}", n=number, line=line_for(face))
+        line if is_alone else layout("{n}. {line}", n=number, line=line)
         for number, face in facts.items()
+        for line in [line_for(face, with_advice=False)]
     ]
-    advice = _advice(found, list(faces.values()))
+    # A long answer takes several messages, and only its last gives advice.
+    advice = _advice(found) if len(found.seen) in faces else []
     text = join("\n", [*opening, *lines, BLANK if advice else None, *advice])
     # In this order, the picture is drawn while the buttons' commit waits for the disk.
     buttons, picture = await asyncio.gather(
@@ -169,8 +171,9 @@ def _offers(faces: dict[int, ShowFace], is_alone: bool) -> list[Offer]:
     return [(_("Cat {number}", number=number), face) for number, face in faces.items()]
 
 
-def _advice(found: _Findings, faces: list[Seen]) -> list[Text]:
-    lines = [REFLECTION] if found.has_reflection else []
+def _advice(found: _Findings) -> list[Text]:
+    reasons = {number: seen.face.reason for number, seen in enumerate(found.seen, 1)}
+    lines = advice_on(reasons, found.reflections)
     if found.is_crowded:
         lines.append(
             ngettext(
@@ -179,7 +182,7 @@ def _advice(found: _Findings, faces: list[Seen]) -> list[Text]:
                 limits.HEADS_IN_PHOTO,
             )
         )
-    decisions = [seen.face.decision for seen in faces]
+    decisions = [seen.face.decision for seen in found.seen]
     suggested = [decision.suggested[0] for decision in decisions if len(decision.suggested) == 1]
     if thin := next((cat for cat in suggested if cat.anchors < ANCHORS), None):
         known = ngettext(
@@ -196,7 +199,7 @@ def _advice(found: _Findings, faces: list[Seen]) -> list[Text]:
                 "Name this one below, or send /register and a name with a few photos."
             )
         )
-    elif any(decision.verdict is not Verdict.MATCH for decision in decisions):
+    elif any(not each.name and each.caveat is not Caveat.REPEATED for each in decisions):
         lines.append(_("Tell me below, and I'll know it better next time."))
     return lines
 

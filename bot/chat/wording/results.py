@@ -1,7 +1,7 @@
 """Words for what naming, comparing, registering and the search for look-alikes have found."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from bot.chat.wording.errors import explain
 from bot.chat.wording.phrases import NOW_SEND_A_PHOTO
@@ -28,12 +28,9 @@ REASONS: dict[Flaw | Caveat | None, Text] = {
         "The photo has no colour, as at night, so cats look more alike. "
         "A photo in daylight helps, and so do night photos of each registered cat."
     ),
-    Caveat.ALIKE: _(
-        "Cats look much alike in photos like these, so I need a closer match. "
-        "Clear photos in good light help, also for registering."
-    ),
+    Caveat.ALIKE: _("The cats here look much alike to me, so I ask rather than guess."),
+    Caveat.REPEATED: _("A reflection needs no answer."),
 }
-REFLECTION = _("I left out a face that looks like a reflection.")
 LIKENESS = {
     Likeness.SAME: _("That looks like the same cat."),
     Likeness.DIFFERENT: _("Those are different cats."),
@@ -72,7 +69,22 @@ def describe_verdict(verdict: Verdict, names: list[str], reason: Flaw | Caveat |
     else:
         others, last = ", ".join(names[:-1]), names[-1]
         text = _("Could be {others} or {last}. Which is it?", others=others, last=last)
-    return sentences(text, REASONS.get(reason))
+    return text
+
+
+def advice_on(reasons: Mapping[int, Flaw | Caveat | None], reflections: int) -> list[Text]:
+    """Says each reason once, with its faces' numbers unless it holds for them all."""
+    lines = []
+    for reason in filter(None, dict.fromkeys(reasons.values())):
+        numbers = [str(number) for number in reasons if reasons[number] is reason]
+        numbered = layout("{n}: {advice}", n=", ".join(numbers), advice=REASONS[reason])
+        lines.append(numbered if len(numbers) < len(reasons) else REASONS[reason])
+    left_out = ngettext(
+        "I left out {count} face that looks like a reflection.",
+        "I left out {count} faces that look like reflections.",
+        reflections,
+    )
+    return [*lines, left_out] if reflections else lines
 
 
 def summary(result: Registration) -> Text:

@@ -12,7 +12,7 @@ from bot.chat.wording.errors import explain
 from bot.chat.wording.results import (
     HOW_TO_ADD_PETS,
     LIKENESS,
-    REFLECTION,
+    advice_on,
     describe,
     describe_pair,
     describe_pets,
@@ -38,10 +38,14 @@ async def who(app: App, report: Report, gallery: str, photos: list[str]) -> None
         said = [
             describe(face) if face.cat else NOT_A_CAT[face.head.species] for face in answer.faces
         ]
-        said += [REFLECTION] if answer.reflections else []
-        report.result(
-            {"photo": photo, **shapes.who(answer)}, about(photo, " ".join(said) or NO_FACE)
-        )
+        reasons = {number: face.reason for number, face in enumerate(answer.faces, 1)}
+        advice = advice_on(reasons, answer.reflections)
+        if len(said) > 1:
+            numbered = [f"{number}. {line}" for number, line in enumerate(said, 1)]
+            text = "\n  ".join([about(photo, ""), *numbered, *advice])
+        else:
+            text = about(photo, " ".join([*said, *advice]) or NO_FACE)
+        report.result({"photo": photo, **shapes.who(answer)}, text)
     if not (await app.naming.rosters.get(gallery)).names:
         report.remark(no_cats_in(gallery))
 

@@ -95,12 +95,15 @@ async def test_a_cat_with_night_photos_does_not_take_the_others_night_photos(app
                 assert face.decision.name in {None, name}
 
 
-async def test_the_chat_says_that_night_is_why_there_is_no_name(door):
+async def test_the_chat_says_that_night_is_why_there_is_no_name(door, force):
+    await door.one("/register Tom", [chelsea(3)])
+    await force("unknown")
     assert "as at night" in (await door.one(photos=[at_night(chelsea())])).text
     assert "as at night" not in (await door.one(photos=[chelsea()])).text
 
 
 def test_the_command_says_that_night_is_why_there_is_no_name():
+    whichcat("register", "Mochi", saved("mochi.jpg", cat_photos("Mochi")[0]))
     photo = saved("night.jpg", at_night(chelsea()))
     assert "daylight helps" in whichcat("who", photo).out
     assert whichcat("who", photo, "--json").lines[0]["faces"][0]["reason"] == Flaw.COLOURLESS

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 from hypothesis import given, strategies
-from PIL import Image, ImageOps
+from PIL import Image
 
 from core.galleries.registration import Added
 from core.permissions import Actor
@@ -10,15 +10,11 @@ from core.recognition.vote import Roster
 from models.manifest import Rules
 from models.metric import Metric, unit
 from tests.command import saved, whichcat
-from tests.photos import cat_photos, chelsea, encoded, opened, side_by_side, sources
+from tests.photos import cat_photos, chelsea, mirrored, side_by_side, sources
 
 RULES = Rules(match=(0.5,) * 3, near_miss=0.7, same_pair=0.5, different_pair=1, reflection=0.8)
 PLAIN = Metric(np.zeros((0, 3)))
 SYMMETRIC = [Image.new("RGB", (9, 9))] * 8
-
-
-def mirrored(file):
-    return side_by_side(file, encoded(ImageOps.mirror(opened(file)), quality=92))
 
 
 async def test_a_reflection_is_neither_a_stranger_nor_a_second_sighting(app):

@@ -103,7 +103,8 @@ async def test_more_rows_than_a_query_takes_parameters_are_merged_and_undone(app
         await connection.exec_driver_sql(
             "WITH RECURSIVE numbers (n) AS (SELECT 1 UNION SELECT n + 1 FROM numbers "
             "WHERE n < 33000) INSERT INTO sightings (gallery_id, cat_id, digest, seen_at, kept_at) "
-            f"SELECT gallery_id, id, CAST(n AS TEXT), 1, 1 FROM numbers, cats WHERE id = {tom.id}"
+            "SELECT gallery_id, id, CAST(n AS TEXT), n + 0.5, 1 FROM numbers, cats "
+            f"WHERE id = {tom.id}"
         )
     await app.galleries.merge("home", HOST, tom, kit)
     assert [seen.times for seen in await app.sightings.last_seen("home")] == [33_002]

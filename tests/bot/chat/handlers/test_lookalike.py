@@ -8,7 +8,7 @@ import pytest
 
 from core.lookalikes.catalogues.folder import Folder
 from tests.command import eventually, saved, whichcat
-from tests.photos import chelsea, dog, opened, person, side_by_side
+from tests.photos import chelsea, dog, mirrored, opened, person, side_by_side
 
 CATS = ("Ada", "Bo", "Cy", "Di")
 
@@ -38,6 +38,11 @@ async def test_a_selfie_gets_three_pets_and_a_button_for_more(door, shelter):
     assert sorted((listed(first) | listed(more)).values()) == [*CATS, "Rex"]
     assert opened(first.picture).width == opened(more.picture).width
     assert not more.buttons
+
+
+async def test_a_cats_reflection_gets_no_pet_of_its_own(door, shelter):
+    reply = await door.one("/lookalike", [mirrored(chelsea())])
+    assert reply.text.startswith("The closest look-alikes:")
 
 
 async def test_one_kind_can_be_asked_for(door, shelter):
