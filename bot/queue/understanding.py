@@ -42,9 +42,8 @@ async def understand(connection: AsyncConnection, message: Message, arrived_at: 
         return message
     if message.moved_from:
         await chats.move_gallery(connection, message.moved_from, message.gallery)
-    gallery = await chats.current_key(connection, message.gallery)
     # Any sign of life counts: the bot may have been added again while it was down.
-    await chats.mark_present(connection, gallery)
+    gallery = await chats.mark_present(connection, message.gallery)
     message = message.model_copy(update={"gallery": gallery})
     return await _as_answer(connection, message, arrived_at)
 
@@ -63,7 +62,7 @@ async def _as_answer(connection: AsyncConnection, message: Message, arrived_at: 
         answer = message.with_command(question.command, argument, question.button)
     elif question and not question.wants_text and message.photos:
         answer = message.with_command(question.command, question.argument, question.button)
-    if message.photos or answer is not message:
+    if question and (message.photos or answer is not message):
         await conversations.move_on(connection, asked)
     return answer
 

@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable, Set
 from dataclasses import asdict, dataclass
 
-from sqlalchemy import bindparam, delete, insert, select, update
+from sqlalchemy import bindparam, delete, func, insert, select, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from core.storage.galleries import find_gallery, forget_cats_without_photos, mark_changed
@@ -22,11 +22,13 @@ from core.storage.tables import (
     sightings,
 )
 
-_KEY_AFTER_MOVE = select(galleries.c.key).where(galleries.c.former_key == bindparam("chat"))
+_MOVED = galleries.alias()
+_KEY_AFTER_MOVE = select(_MOVED.c.key).where(_MOVED.c.former_key == bindparam("chat"))
 _MARK_PRESENT = (
     update(galleries)
-    .where(galleries.c.key == bindparam("chat"), galleries.c.left_at.is_not(None))
+    .where(galleries.c.key == func.coalesce(_KEY_AFTER_MOVE.scalar_subquery(), bindparam("chat")))
     .values(left_at=None)
+    .returning(galleries.c.key)
 )
 
 
@@ -62,8 +64,9 @@ async def mark_left(connection: AsyncConnection, key: str) -> None:
     )
 
 
-async def mark_present(connection: AsyncConnection, key: str) -> None:
-    await connection.execute(_MARK_PRESENT, {"chat": key})
+async def mark_present(connection: AsyncConnection, key: str) -> str:
+    """Gives its current key."""
+    return str(await connection.scalar(_MARK_PRESENT, {"chat": key}) or key)
 
 
 async def set_memberships(
