@@ -18,7 +18,6 @@ from models.training.detector_network import DetectorNetwork
 from models.training.embedder_networks import Adapter, Projected
 from models.training.errors import TrainingError
 from models.training.fusing import fused
-from models.training.head_finder import HeadFinder
 
 FLOAT_TOLERANCE, HALF_TOLERANCE = 0.001, 0.01
 # An error of 0.25 between unit vectors is a cosine of 0.97.
@@ -28,7 +27,7 @@ QUANTISED = ["MatMul", "Attention"]
 Examples = Sequence[NDArray[Any]]
 
 
-def export_detector(network: HeadFinder, examples: Examples, file: Path) -> float:
+def export_detector(network: DetectorNetwork, examples: Examples, file: Path) -> float:
     """Like the other exports, returns the mean error relative to the length of torch's output."""
     _export(
         network,
@@ -38,12 +37,8 @@ def export_detector(network: HeadFinder, examples: Examples, file: Path) -> floa
         # Unfolded weights keep their names, so that `detector_from` can train them further.
         do_constant_folding=False,
     )
-    return _check(network, file, examples, FLOAT_TOLERANCE)
-
-
-def export_scout(network: HeadFinder, examples: Examples, file: Path) -> float:
-    """Its filters are stored at 16 bits, which halves the file, and widened as they load."""
-    export_detector(network, examples, file)
+    _check(network, file, examples, FLOAT_TOLERANCE)
+    # The filters are stored at 16 bits, which halves the file, and widened as they load.
     model = onnx.load(file)
     for weight in [weight for weight in model.graph.initializer if len(weight.dims) == 4]:
         name, half = weight.name, onnx.numpy_helper.to_array(weight).astype(np.float16)
@@ -58,16 +53,18 @@ def detector_from(file: Path) -> DetectorNetwork:
     network = DetectorNetwork(pretrained=False)
     graph = onnx.load(file).graph
     stored = {weight.name: onnx.numpy_helper.to_array(weight) for weight in graph.initializer}
-    # The exporter stores equal weights once.
+    # Filters are widened, and the exporter stores equal weights once.
     for node in graph.node:
-        if node.op_type == "Identity" and node.input[0] in stored:
+        if node.op_type in ("Cast", "Identity") and node.input[0] in stored:
             stored[node.output[0]] = stored[node.input[0]]
-    network.load_state_dict(
-        {
-            name: torch.tensor(stored[name]) if value.is_floating_point() else value
-            for name, value in network.state_dict().items()
-        }
-    )
+    weights = {name: old for name, old in network.state_dict().items() if old.is_floating_point()}
+    if not weights.keys() <= stored.keys():
+        raise TrainingError(
+            f"{file} is the larger detector of version 0.3 or earlier, which still works but "
+            "can't be trained further. Add --full to start afresh, or leave out --base to go on "
+            "from the shipped detector."
+        )
+    network.load_state_dict({name: torch.tensor(stored[name]) for name in weights}, strict=False)
     return network
 
 
