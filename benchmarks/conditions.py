@@ -20,7 +20,7 @@ from core.progress import unwatched
 from core.recognition.vision import Vision
 from core.retraining.calibration import calibrate
 from models.heads import Species
-from models.manifest import BACKGROUND, FILES
+from models.manifest import BACKGROUND
 from recipes.calibration import Log, dog_material
 
 GALLERY_SIZES = (1, 3, 10, 30)
@@ -52,7 +52,7 @@ def dogs(sets: PhotoSets) -> None:
     model, more = sets.vision.model, os.environ.get("MORE_DOGS")
     material = dog_material(sets.data, Path(more) if more else None)
     with tempfile.TemporaryDirectory() as folder:
-        for name in set(FILES) - {BACKGROUND}:
+        for name in set(model.files) - {BACKGROUND}:
             shutil.copy(model.path / name, folder)
         settings = model.manifest.detector, model.manifest.embedder
         vision = Vision(calibrate(Path(folder), *settings, material, Log()))

@@ -24,6 +24,9 @@ GLIMPSE_CONFIDENCE, MOST_GLIMPSES = 0.15, 4
 # Each further look is another chance to invent a head, so it must be surer.
 SEARCH_CAUTION = 0.15
 FAINT_CONFIDENCE = 0.15
+# The scout takes some dogs for cats and misses more profiles, though not while this sure. Anything
+# else that it hints at may be a second head.
+SCOUT_SURE, SCOUT_HINT = 0.7, 0.1
 DISTANT_SHARE = 0.09
 USUAL_SHAPE, MOST_STRETCH = 4 / 3, 2
 CLOSE_UP_HEADS, CLOSE_UP_SIDE = 3, 192
@@ -32,8 +35,12 @@ SPECIES = tuple(Species)
 
 
 class Detector:
-    def __init__(self, network: Network, settings: DetectorSettings) -> None:
+    def __init__(
+        self, network: Network, settings: DetectorSettings, scout: Network | None = None
+    ) -> None:
+        """The `scout` is a quicker network, which is trusted only with photos of plain cats."""
         self._network = network
+        self._scout = scout
         self._settings = settings
 
     def find(self, photo: Image.Image) -> list[Head]:
@@ -42,8 +49,13 @@ class Detector:
 
     def glance(self, photo: Image.Image) -> list[Head]:
         """All that the usual photo needs. Some of these heads may be none."""
+        side = self._settings.side
+        if self._scout:
+            heads = _look(self._scout, photo, side, SCOUT_HINT)
+            if heads and all(_is_plain_cat(head, photo) for head in heads):
+                return heads
         least = min(self._settings.least_confidence, FAINT_CONFIDENCE)
-        return _look(self._network, photo, self._settings.side, least)
+        return _look(self._network, photo, side, least)
 
     def settle(self, photo: Image.Image, glanced: list[Head]) -> list[Head]:
         """Looks again where a glance leaves doubt."""
@@ -124,6 +136,11 @@ def _span(photo: Image.Image) -> float:
 
 def _is_distant(head: Head, photo: Image.Image) -> bool:
     return head.box.size < DISTANT_SHARE * _span(photo)
+
+
+def _is_plain_cat(head: Head, photo: Image.Image) -> bool:
+    is_sure = head.species is Species.CAT and head.confidence >= SCOUT_SURE
+    return is_sure and not _is_distant(head, photo)
 
 
 def _turned_back(head: Head, quarters: int, size: tuple[int, int]) -> Head:

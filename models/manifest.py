@@ -22,6 +22,8 @@ DETECTOR = "detector.onnx"
 EMBEDDER = "embedder.onnx"
 BACKGROUND = "background.npy"
 FILES = (DETECTOR, EMBEDDER, BACKGROUND)
+SCOUT = "scout.onnx"
+"""Optional, since it is only there for speed."""
 
 
 class BrokenModelError(Exception):
@@ -155,7 +157,7 @@ class ModelFolder:
                 path, f"{MANIFEST} is wrong at {place} ({first['msg']})"
             ) from error
         model = cls(path, manifest)
-        for name in FILES:
+        for name in model.files:
             _require_file(path, name)
             if checksum(path / name) != manifest.sha256.get(name):
                 raise BrokenModelError(path, f"{name} does not match the manifest's checksum")
@@ -166,8 +168,9 @@ class ModelFolder:
         cls, path: Path, detector: DetectorSettings, embedder: EmbedderSettings, rules: Rules
     ) -> Self:
         """For files just written. The folder does not open until `save` completes it."""
+        names = (*FILES, SCOUT) if (path / SCOUT).exists() else FILES
         manifest = Manifest(
-            sha256={name: checksum(path / name) for name in FILES},
+            sha256={name: checksum(path / name) for name in names},
             detector=detector,
             embedder=embedder,
             rules=rules,
@@ -176,6 +179,10 @@ class ModelFolder:
 
     def save(self) -> None:
         (self.path / MANIFEST).write_text(self.manifest.model_dump_json(indent=2) + "\n")
+
+    @property
+    def files(self) -> tuple[str, ...]:
+        return (*FILES, SCOUT) if SCOUT in self.manifest.sha256 else FILES
 
     @property
     def embedder_id(self) -> str:

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from core.images.files import photos_in
 from models.heads import Box
-from models.manifest import FILES, MANIFEST, SHIPPED
+from models.manifest import FILES, MANIFEST, SCOUT, SHIPPED
 
 # Catteries, shelters, colonies and homes: hard strangers, from owners that training never sees.
 VALIDATION_OWNERS = {
@@ -75,12 +75,13 @@ def train_once(out: Path, *arguments: str | Path) -> None:
 def main(data: Path, work: Path) -> None:
     lay_out(data, work)
     train_once(work / "detector", "detector", work / "heads", "--full")
+    train_once(work / "scout", "scout", work / "heads", "--base", work / "detector")
     train_once(
         work / "model",
-        *("embedder", work / "animals", "--full", "--base", work / "detector"),
+        *("embedder", work / "animals", "--full", "--base", work / "scout"),
         *("--validation", work / "validation", "--background", work / "background"),
     )
-    for name in (*FILES, MANIFEST):
+    for name in (*FILES, SCOUT, MANIFEST):
         shutil.copyfile(work / "model" / name, SHIPPED / name)
 
 

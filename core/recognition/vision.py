@@ -15,7 +15,7 @@ from models import host
 from models.detector import Detector
 from models.embedder import Embedder
 from models.heads import Head, Species
-from models.manifest import BACKGROUND, DETECTOR, EMBEDDER, ModelFolder
+from models.manifest import BACKGROUND, DETECTOR, EMBEDDER, SCOUT, ModelFolder
 from models.metric import Metric
 from models.portraits import from_jpeg, portrait_of
 from models.runtime import FlexibleNetwork, Floats
@@ -55,11 +55,15 @@ class Vision:
         self.model = model
         self.rules = model.manifest.rules
         has_room = host.usable_memory() >= memory.AMPLE_BYTES
+        # Only the networks that every photo needs are worth a second copy.
+        busiest = SCOUT if SCOUT in model.files else DETECTOR, EMBEDDER
         self._networks = {
-            name: FlexibleNetwork(model.path / name, has_room_for_two=has_room)
-            for name in (DETECTOR, EMBEDDER)
+            name: FlexibleNetwork(model.path / name, has_room_for_two=has_room and name in busiest)
+            for name in (DETECTOR, *busiest)
         }
-        self.detector = Detector(self._networks[DETECTOR], model.manifest.detector)
+        self.detector = Detector(
+            self._networks[DETECTOR], model.manifest.detector, self._networks.get(SCOUT)
+        )
         self.embedder = Embedder(self._networks[EMBEDDER], model.manifest.embedder)
 
     @cached_property

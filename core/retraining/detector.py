@@ -1,4 +1,4 @@
-"""From labelled photos to a model folder with a new detector."""
+"""From labelled photos to a model folder with a new detector or scout."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -14,11 +14,11 @@ from core.progress import Watcher
 from core.recognition.vision import Vision
 from core.retraining.comparison import Comparison
 from core.retraining.labels import LabelledPhoto, read_labelled
-from core.retraining.options import DetectorJob
+from core.retraining.options import DetectorJob, ScoutJob
 from core.retraining.output import claim_output, keep_from_base
 from models.detector import Detector
 from models.heads import Species
-from models.manifest import BACKGROUND, DETECTOR, EMBEDDER, SHIPPED, ModelFolder
+from models.manifest import BACKGROUND, DETECTOR, EMBEDDER, FILES, SCOUT, SHIPPED, ModelFolder
 from models.training.examples import Example
 
 LARGEST_SIDE = 640
@@ -27,21 +27,10 @@ FEWEST_PHOTOS = 5
 EXPORT_CHECK_SIZES = ((320, 256), (192, 320))
 
 
-def retrain_detector(job: DetectorJob, watcher: Watcher) -> Comparison:
+def retrain_detector(job: DetectorJob | ScoutJob, watcher: Watcher) -> Comparison:
     base = ModelFolder.open(job.base or SHIPPED)
     training, validation = _split(read_labelled(job.folder), job.seed)
     inputs = [file for photo in training for file in (photo.path, photo.label_file)]
-    # Importing torch takes seconds, so bad labels are refused before it.
-    from models.training import detector, export
-    from models.training.detector_network import DetectorNetwork
-    from models.training.loop import Run, seed_torch
-
-    seed_torch(job.seed)
-    start = (
-        DetectorNetwork(pretrained=True)
-        if job.is_full
-        else export.detector_from(base.path / DETECTOR)
-    )
     with claim_output(job, inputs) as checkpoint:
         examples, held_out = _load(training, watcher), _load(validation, watcher)
         if sum(bool(example.heads) for example in examples) < FEWEST_PHOTOS - 1 or not held_out:
@@ -55,11 +44,24 @@ def retrain_detector(job: DetectorJob, watcher: Watcher) -> Comparison:
             )
 
         checks = [np.asarray(held_out[0].open().resize(size)) for size in EXPORT_CHECK_SIZES]
-        lesson = detector.FULL if job.is_full else detector.FURTHER
-        run = Run(job.steps or lesson.steps, job.seed, checkpoint, watcher.track)
-        network = detector.train_detector(start, examples, lesson, run)
-        export_error = export.export_detector(network, checks, job.out / DETECTOR)
-        keep_from_base(base.path, job.out, EMBEDDER, BACKGROUND)
+        # Importing torch takes seconds, so bad input is refused before it.
+        from models.training import detector, export
+        from models.training.loop import Run
+
+        def run(steps: int) -> Run:
+            return Run(job.steps or steps, job.seed, checkpoint, watcher.track)
+
+        if isinstance(job, ScoutJob):
+            scout = detector.train_scout(examples, run(detector.SCOUT_STEPS))
+            export_error = export.export_scout(scout, checks, job.out / SCOUT)
+            keep_from_base(base.path, job.out, *FILES)
+        else:
+            start = None if job.is_full else base.path / DETECTOR
+            steps = detector.FURTHER_STEPS if start else detector.FULL_STEPS
+            network = detector.train_detector(start, examples, run(steps))
+            export_error = export.export_detector(network, checks, job.out / DETECTOR)
+            # Without the base's scout, which would overrule what the detector has just learned.
+            keep_from_base(base.path, job.out, EMBEDDER, BACKGROUND)
         kept = base.manifest
         model = ModelFolder.describe(job.out, kept.detector, kept.embedder, kept.rules)
         model.save()

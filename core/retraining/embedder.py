@@ -17,7 +17,7 @@ from core.retraining.comparison import Comparison
 from core.retraining.options import EmbedderJob, LossName, Method
 from core.retraining.output import claim_output, keep_from_base
 from models.heads import Species
-from models.manifest import BACKGROUND, DETECTOR, SHIPPED, ModelFolder
+from models.manifest import BACKGROUND, DETECTOR, SCOUT, SHIPPED, ModelFolder
 
 COMPARED = ("named_right", "named_wrong", "strangers_named", "closest_first")
 
@@ -53,7 +53,7 @@ def retrain_embedder(job: EmbedderJob, watcher: Watcher) -> Comparison:
         settings, export_error, carried_over = fit_embedder(
             job, base, list(training.values()), background, checkpoint, watcher
         )
-        keep_from_base(base.path, job.out, DETECTOR)
+        keep_from_base(base.path, job.out, *{DETECTOR, SCOUT}.intersection(base.files))
         detector = base.manifest.detector
         if job.method is Method.PUBLISHED:
             np.save(job.out / BACKGROUND, np.zeros((0, PUBLISHED_NUMBERS), np.float16))

@@ -18,7 +18,7 @@ from core.retraining.options import Job
 from core.retraining.output import claim_output
 from models.heads import Species
 from models.lookalike import BACKBONE, LOOKALIKE, LookalikeModel, Readout
-from models.manifest import FILES, SHIPPED, ModelFolder
+from models.manifest import SHIPPED, ModelFolder
 from models.runtime import Floats
 
 STEPS = 1500
@@ -66,7 +66,7 @@ def retrain_lookalike(job: Job, watcher: Watcher) -> tuple[str, Figures, Figures
         folder.mkdir(exist_ok=True)
         shutil.copyfile(shipped.folder / BACKBONE, folder / BACKBONE)
         Readout(shipped.readout.hair_probe, rows, rows, traits=0).save(folder)
-        for name in FILES:
+        for name in base.files:
             shutil.copyfile(base.path / name, job.out / name)
         ModelFolder(job.out, base.manifest).save()
 

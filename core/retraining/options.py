@@ -33,6 +33,11 @@ class DetectorJob(Job):
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
+class ScoutJob(Job):
+    pass
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
 class EmbedderJob(Job):
     method: Method = Method.ADAPT
     loss: LossName | None = None

@@ -6,7 +6,8 @@ import timm
 
 from models.training.errors import TrainingError
 
-MOBILENET = "mobilenetv4_conv_small.e2400_r224_in1k"
+MOBILENET = "mobilenetv3_large_100.ra_in1k"
+SMALL_MOBILENET = "mobilenetv4_conv_small.e2400_r224_in1k"
 DINO = "vit_small_patch14_dinov2.lvd142m"
 # It stands in for the published method's ResNet50V2, whose ImageNet weights could not be had.
 RESNET = "resnet50.a1_in1k"
@@ -23,5 +24,5 @@ def backbone(name: str, *, pretrained: bool = True, **options: Any) -> Any:
 
 
 if __name__ == "__main__":
-    for name in (DINO, RESNET):
+    for name in (MOBILENET, DINO, RESNET):
         backbone(name)

@@ -36,7 +36,6 @@ class EmbedderNetwork(nn.Module):
 class DinoEmbedder(EmbedderNetwork):
     """DINOv2-small without the patches in the crop's corners, which show only background."""
 
-    BACKBONE = DINO
     PATCH_SIDE = 14
     LEARNING_BLOCKS = 8
     RATE_DECAY = 0.85
@@ -44,12 +43,14 @@ class DinoEmbedder(EmbedderNetwork):
     OUTER_RADIUS = 1.03
     CENTRAL_RADIUS = 0.7
 
-    def __init__(self, side: int, *, pretrained: bool = True) -> None:
+    def __init__(self, side: int) -> None:
         super().__init__()
-        self.side = side
-        self.vit = backbone(self.BACKBONE, pretrained=pretrained, img_size=side)
-        self._patches = cells_within(self.OUTER_RADIUS, side // self.PATCH_SIDE)
-        self.tokens_read = 1 + len(cells_within(self.CENTRAL_RADIUS, side // self.PATCH_SIDE))
+        self.vit = backbone(DINO, img_size=side)
+        steps = torch.linspace(-1, 1, 2 * (side // self.PATCH_SIDE) + 1)[1::2]
+        radii = torch.cartesian_prod(steps, steps).norm(dim=1)
+        from_centre = radii.argsort(stable=True)
+        self._patches = from_centre[radii[from_centre] < self.OUTER_RADIUS].tolist()
+        self.tokens_read = 1 + int((radii < self.CENTRAL_RADIUS).sum())
         """The class token and the central patches make the vector."""
 
     def frozen(self, pixels: Tensor) -> Tensor:
@@ -75,15 +76,6 @@ class DinoEmbedder(EmbedderNetwork):
         last_first = list(reversed(self.vit.blocks[-self.LEARNING_BLOCKS :]))
         blocks = [(block, self.RATE_DECAY**depth) for depth, block in enumerate(last_first)]
         return [(self.vit.norm, 1.0), *blocks]
-
-
-def cells_within(radius: float, across: int) -> list[int]:
-    """Of a square grid whose edges are 1 from its centre. The most central comes first."""
-    steps = torch.linspace(-1, 1, 2 * across + 1)[1::2]
-    radii = torch.cartesian_prod(steps, steps).norm(dim=1)
-    from_centre = radii.argsort(stable=True)
-    cells: list[int] = from_centre[radii[from_centre] < radius].tolist()
-    return cells
 
 
 class PublishedEmbedder(EmbedderNetwork):

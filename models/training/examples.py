@@ -1,18 +1,18 @@
-"""A labelled photo, kept as its file's bytes so that a large training set fits in memory."""
+"""A labelled photo, kept compressed so that a large training set fits in memory."""
 
-import io
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from PIL import Image
 
 from models.heads import Head
+from models.portraits import from_jpeg
 
 
 @dataclass(frozen=True, slots=True)
 class Example:
-    file: bytes
+    jpeg: bytes
     heads: Sequence[Head] = ()
 
     def open(self) -> Image.Image:
-        return Image.open(io.BytesIO(self.file))
+        return from_jpeg(self.jpeg)

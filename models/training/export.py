@@ -18,6 +18,7 @@ from models.training.detector_network import DetectorNetwork
 from models.training.embedder_networks import Adapter, Projected
 from models.training.errors import TrainingError
 from models.training.fusing import fused
+from models.training.head_finder import HeadFinder
 
 FLOAT_TOLERANCE, HALF_TOLERANCE = 0.001, 0.01
 # An error of 0.25 between unit vectors is a cosine of 0.97.
@@ -27,7 +28,7 @@ QUANTISED = ["MatMul", "Attention"]
 Examples = Sequence[NDArray[Any]]
 
 
-def export_detector(network: DetectorNetwork, examples: Examples, file: Path) -> float:
+def export_detector(network: HeadFinder, examples: Examples, file: Path) -> float:
     """Like the other exports, returns the mean error relative to the length of torch's output."""
     _export(
         network,
@@ -37,8 +38,12 @@ def export_detector(network: DetectorNetwork, examples: Examples, file: Path) ->
         # Unfolded weights keep their names, so that `detector_from` can train them further.
         do_constant_folding=False,
     )
-    _check(network, file, examples, FLOAT_TOLERANCE)
-    # The filters are stored at 16 bits, which halves the file, and widened as they load.
+    return _check(network, file, examples, FLOAT_TOLERANCE)
+
+
+def export_scout(network: HeadFinder, examples: Examples, file: Path) -> float:
+    """Its filters are stored at 16 bits, which halves the file, and widened as they load."""
+    export_detector(network, examples, file)
     model = onnx.load(file)
     for weight in [weight for weight in model.graph.initializer if len(weight.dims) == 4]:
         name, half = weight.name, onnx.numpy_helper.to_array(weight).astype(np.float16)
@@ -53,18 +58,16 @@ def detector_from(file: Path) -> DetectorNetwork:
     network = DetectorNetwork(pretrained=False)
     graph = onnx.load(file).graph
     stored = {weight.name: onnx.numpy_helper.to_array(weight) for weight in graph.initializer}
-    # Filters are widened, and the exporter stores equal weights once.
+    # The exporter stores equal weights once.
     for node in graph.node:
-        if node.op_type in ("Cast", "Identity") and node.input[0] in stored:
+        if node.op_type == "Identity" and node.input[0] in stored:
             stored[node.output[0]] = stored[node.input[0]]
-    weights = {name: old for name, old in network.state_dict().items() if old.is_floating_point()}
-    if not weights.keys() <= stored.keys():
-        raise TrainingError(
-            f"{file} is the larger detector of version 0.3 or earlier, which still works but "
-            "can't be trained further. Add --full to start afresh, or leave out --base to go on "
-            "from the shipped detector."
-        )
-    network.load_state_dict({name: torch.tensor(stored[name]) for name in weights}, strict=False)
+    network.load_state_dict(
+        {
+            name: torch.tensor(stored[name]) if value.is_floating_point() else value
+            for name, value in network.state_dict().items()
+        }
+    )
     return network
 
 

@@ -23,8 +23,6 @@ class Run:
     seed: int
     checkpoint: Path
     track: TrackSteps
-    seconds: float = math.inf
-    """If the steps would take longer, the schedule follows the clock and ends on time."""
 
 
 def seed_torch(seed: int) -> None:
@@ -44,7 +42,7 @@ def mixed_precision(device: torch.device) -> torch.autocast:
     return torch.autocast(device.type, dtype=torch.bfloat16, enabled=is_native)
 
 
-def learning_rate_share(step: float, steps: int) -> float:
+def learning_rate_share(step: int, steps: int) -> float:
     warm_up = min(1.0, (step + 1) / (WARM_UP_SHARE * steps))
     return warm_up * (0.01 + 0.99 * (1 + math.cos(math.pi * step / steps)) / 2)
 
@@ -64,25 +62,19 @@ def fit(
         optimizer.load_state_dict(saved["optimizer"])
         first_step = saved["steps_done"]
 
-    started_at = saved_at = time.monotonic()
+    saved_at = time.monotonic()
     for step in run.track(range(first_step, run.steps), "Resuming" if first_step else "Training"):
         # Each step has its own seed, so a resumed run sees the batches that it would have seen.
         random = np.random.default_rng([run.seed, step])
         torch.manual_seed(random.integers(2**63))
-        time_used = min(1, (time.monotonic() - started_at) / run.seconds)
-        reached = max(step, first_step + time_used * (run.steps - 1 - first_step))
         for group, peak in zip(optimizer.param_groups, peak_rates, strict=True):
-            group["lr"] = peak * learning_rate_share(reached, run.steps)
+            group["lr"] = peak * learning_rate_share(step, run.steps)
         optimizer.zero_grad()
         torch.autograd.backward(loss_of_batch(random))
         nn.utils.clip_grad_norm_(network.parameters(), LARGEST_GRADIENT)
         optimizer.step()
-        if reached + 1 >= run.steps:
-            _save(network, optimizer, run.steps, run.checkpoint)
-            if step < reached:
-                break
-        elif time.monotonic() - saved_at > SECONDS_BETWEEN_CHECKPOINTS:
-            _save(network, optimizer, int(reached) + 1, run.checkpoint)
+        if step + 1 == run.steps or time.monotonic() - saved_at > SECONDS_BETWEEN_CHECKPOINTS:
+            _save(network, optimizer, step + 1, run.checkpoint)
             saved_at = time.monotonic()
     network.eval()
 

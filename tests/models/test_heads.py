@@ -23,17 +23,23 @@ def test_species_are_told_apart(vision):
 
 
 @pytest.mark.parametrize(
-    "photo",
-    [lambda: encoded(chelsea_image()), lambda: side_by_side(encoded(chelsea_image()), person())],
-    ids=["a cat", "a cat and a person"],
+    ("photo", "needs_detector"),
+    [
+        (lambda: encoded(chelsea_image()), False),
+        (lambda: encoded(ImageOps.expand(chelsea_image(), 1500, "tan")), True),
+        (lambda: side_by_side(encoded(chelsea_image()), person()), True),
+        (person, True),
+        (no_head, True),
+    ],
+    ids=["a plain cat", "a distant cat", "a cat and a person", "a person", "no head"],
 )
-def test_a_plain_photo_takes_one_look(vision, monkeypatch, photo):
-    network, looks = vision.detector._network, []
+def test_the_scout_answers_alone_only_for_plain_cats(vision, monkeypatch, photo, needs_detector):
+    detector, looks = vision.detector._network, []
     monkeypatch.setattr(
-        vision.detector, "_network", lambda pixels: looks.append(1) or network(pixels)
+        vision.detector, "_network", lambda pixels: looks.append(1) or detector(pixels)
     )
-    assert vision.detector.find(opened(photo()))
-    assert len(looks) == 1
+    vision.detector.glance(opened(photo()))
+    assert bool(looks) == needs_detector
 
 
 @pytest.mark.parametrize("degrees", [40, -40, 90, 180, 270])

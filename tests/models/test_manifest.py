@@ -6,10 +6,10 @@ import pytest
 
 from models.manifest import (
     BACKGROUND,
-    DETECTOR,
     EMBEDDER,
     FILES,
     MANIFEST,
+    SCOUT,
     SHIPPED,
     ModelFolder,
     Sharpening,
@@ -28,12 +28,14 @@ def test_the_shipped_weights_fit_their_budget():
     [
         (EMBEDDER, None, "embedder.onnx is missing"),
         (EMBEDDER, b"another network", "embedder.onnx does not match the manifest"),
+        (SCOUT, None, "scout.onnx is missing"),
+        (SCOUT, b"another network", "scout.onnx does not match the manifest"),
         (MANIFEST, b"{", "manifest.json is wrong"),
         (MANIFEST, b'{"format": 3}', "manifest.json is wrong at format"),
     ],
 )
 def test_a_broken_model_folder_stops_serve(tmp_path, monkeypatch, name, content, words):
-    for file in {*FILES, MANIFEST} - {name}:
+    for file in {*FILES, SCOUT, MANIFEST} - {name}:
         shutil.copy(SHIPPED / file, tmp_path)
     if content:
         (tmp_path / name).write_bytes(content)
@@ -46,12 +48,9 @@ def test_a_broken_model_folder_stops_serve(tmp_path, monkeypatch, name, content,
 
 @pytest.mark.parametrize("has_scout", [False, True])
 def test_a_folder_trained_with_an_earlier_release_names_cats(tmp_path, monkeypatch, has_scout):
-    shipped, names = ModelFolder.open(SHIPPED).manifest, [*FILES, *["scout.onnx"] * has_scout]
-    for name in FILES:
+    shipped, names = ModelFolder.open(SHIPPED).manifest, [*FILES, *[SCOUT] * has_scout]
+    for name in names:
         shutil.copy(SHIPPED / name, tmp_path)
-    if has_scout:
-        # Version 0.3's scout had the network that the detector has now.
-        shutil.copy(SHIPPED / DETECTOR, tmp_path / "scout.onnx")
     heads = np.load(SHIPPED / BACKGROUND)[shipped.rules.nuisance_directions :]
     np.save(tmp_path / BACKGROUND, heads)
     released_rules = {"match", "near_miss", "same_pair", "different_pair", "near_tie"}

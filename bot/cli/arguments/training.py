@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from bot.cli.arguments.shared import Folder, Json
-from core.retraining.options import DetectorJob, EmbedderJob, Job, LossName, Method
+from core.retraining.options import DetectorJob, EmbedderJob, Job, LossName, Method, ScoutJob
 
 train = typer.Typer(help="Train a model on your own photos.", no_args_is_help=True)
 
@@ -96,6 +96,21 @@ def detector(
         DetectorJob(folder=folder, out=out, base=base, steps=steps, seed=seed, is_full=full),
         as_json,
     )
+
+
+@train.command()
+def scout(
+    folder: Folder,
+    out: Out,
+    base: Base = None,
+    steps: Steps = None,
+    seed: Seed = 0,
+    as_json: Json = False,
+) -> None:
+    """Train the detector's quick first look from scratch, on a large folder in the YOLO layout."""
+    from bot.cli.commands.training import run_training
+
+    run_training(ScoutJob(folder=folder, out=out, base=base, steps=steps, seed=seed), as_json)
 
 
 @train.command()

@@ -8,7 +8,7 @@ from importlib.util import find_spec
 from bot.cli.commands.running import Report, reporting
 from core.errors import SetupError
 from core.retraining.comparison import Comparison
-from core.retraining.options import DetectorJob, EmbedderJob, Job, Method
+from core.retraining.options import DetectorJob, EmbedderJob, Job, Method, ScoutJob
 from models.training.errors import TrainingError
 
 TRAIN_EXTRA = ("onnx", "pytorch_metric_learning", "timm", "torch", "ultralytics", "yaml")
@@ -20,12 +20,12 @@ LOOKALIKE_LABELS = {
 }
 
 
-def run_training(job: EmbedderJob | DetectorJob, as_json: bool) -> None:
+def run_training(job: EmbedderJob | DetectorJob | ScoutJob, as_json: bool) -> None:
     with _training(as_json) as report:
         from core.retraining.detector import retrain_detector
         from core.retraining.embedder import retrain_embedder
 
-        if isinstance(job, DetectorJob):
+        if isinstance(job, DetectorJob | ScoutJob):
             comparison = retrain_detector(job, report)
         else:
             if job.method is Method.PUBLISHED:

@@ -4,15 +4,14 @@ import shutil
 import sqlite3
 import sys
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 
-import onnx
 import pytest
-import timm
 from filelock import FileLock
 
-from models.manifest import DETECTOR, EMBEDDER, SHIPPED, ModelFolder
-from models.training.backbones import MOBILENET
+from models.manifest import DETECTOR, EMBEDDER, SCOUT, SHIPPED, ModelFolder
+from models.training.backbones import backbone
 from tests.command import eventually, saved, whichcat
 from tests.photos import cat_files, chelsea, no_head, opened, shared
 
@@ -39,7 +38,7 @@ def animals(tmp_path_factory):
 
 def files_changed(folder):
     new, shipped = (ModelFolder.open(Path(path)).manifest.sha256 for path in (folder, SHIPPED))
-    return {name for name in (DETECTOR, EMBEDDER) if new.get(name) != shipped[name]}
+    return {name for name in (DETECTOR, SCOUT, EMBEDDER) if new.get(name) != shipped[name]}
 
 
 def who(photo):
@@ -90,30 +89,21 @@ def test_a_detector_trained_on_a_label_studio_export_is_served(monkeypatch):
     ran = whichcat("train", "detector", "export", "--out", "model", "--steps", 2, "--json")
     assert ran.lines[0]["new"] == {"cat_found": 1}
     assert "No dog or human is labelled" in ran.err
-    assert files_changed("model") == {DETECTOR}
+    assert files_changed("model") == {DETECTOR, SCOUT}
+    assert not Path("model", SCOUT).exists()
     monkeypatch.setenv("WHICHCAT_MODELS", "model")
     whichcat("register", "Chelsea", "export/images/0.jpg")
     assert who("export/images/1.jpg")["name"] == "Chelsea"
 
 
 @pytest.mark.usefixtures("_label_studio_export")
-def test_a_detector_of_an_earlier_release_can_only_be_trained_afresh(monkeypatch):
-    shipped = ModelFolder.open(SHIPPED).manifest
-    shutil.copytree(SHIPPED, "old")
-    network = onnx.load(SHIPPED / DETECTOR)
-    onnx.save(onnx.compose.add_prefix(network, "backbone."), Path("old", DETECTOR))
-    ModelFolder.describe(Path("old"), shipped.detector, shipped.embedder, shipped.rules).save()
-    command = ("train", "detector", "export", "--base", "old", "--out", "model", "--steps", 2)
-
-    ran = whichcat(*command)
-    assert ran.status == 1
-    assert "Add --full" in ran.err
-    assert not Path("model").exists()
-
-    untrained = timm.create_model(MOBILENET)
-    monkeypatch.setattr(timm, "create_model", lambda *_, **__: untrained)
-    assert whichcat(*command, "--full").status == 0
-    assert files_changed("model") == {DETECTOR}
+def test_a_scout_that_has_learned_nothing_leaves_the_finding_to_the_detector(monkeypatch):
+    untrained = partial(backbone, pretrained=False)
+    monkeypatch.setattr("models.training.scout_network.backbone", untrained)
+    ran = whichcat("train", "scout", "export", "--out", "model", "--steps", 2, "--json")
+    assert ran.lines[0]["new"] == {"cat_found": 1}
+    assert files_changed("model") == {SCOUT}
+    assert SCOUT in ModelFolder.open(Path("model")).files
 
 
 async def test_a_change_of_model_can_be_killed_halfway(spawn, tmp_path):

@@ -1,5 +1,3 @@
-import math
-
 import pytest
 import torch
 
@@ -7,7 +5,7 @@ from core.progress import unwatched
 from models.training import loop
 
 
-def trained(checkpoint, track=unwatched, steps=10, seconds=math.inf):
+def trained(checkpoint, track=unwatched):
     torch.manual_seed(0)
     network = torch.nn.Sequential(torch.nn.Linear(3, 3), torch.nn.Dropout(0.5))
 
@@ -18,7 +16,7 @@ def trained(checkpoint, track=unwatched, steps=10, seconds=math.inf):
         network,
         torch.optim.AdamW(network.parameters(), 0.1),
         loss,
-        loop.Run(steps, 7, checkpoint, track, seconds),
+        loop.Run(10, 7, checkpoint, track),
     )
     return network[0].weight.tolist()
 
@@ -39,10 +37,3 @@ def test_a_resumed_run_ends_where_an_unbroken_one_does(tmp_path, monkeypatch):
         trained(tmp_path / "broken.pt", interrupt)
     assert trained(tmp_path / "broken.pt", watch) == trained(tmp_path / "whole.pt")
     assert resumed_steps == [4, 5, 6, 7, 8, 9]
-
-
-def test_a_run_that_is_out_of_time_ends_its_schedule_for_good(tmp_path):
-    weights = trained(tmp_path / "timed.pt", steps=10**9, seconds=0.1)
-    saved = torch.load(tmp_path / "timed.pt")
-    assert saved["optimizer"]["param_groups"][0]["lr"] == pytest.approx(0.001)
-    assert trained(tmp_path / "timed.pt", steps=10**9) == weights
