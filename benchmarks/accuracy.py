@@ -32,7 +32,7 @@ from core.retraining.labels import read_labelled
 from models.heads import Species
 from models.metric import Points
 from models.runtime import Floats
-from recipes.weights import is_validation_cat
+from recipes.calibration import is_validation_cat
 
 RESAMPLES = 1000
 PAIRS_SIDE_BY_SIDE, ALBUMS = 200, 1000

@@ -15,7 +15,19 @@ from core.progress import Item
 from core.retraining.calibration import Material, calibrate
 from models.heads import Species
 from models.manifest import MANIFEST, DetectorSettings, EmbedderSettings
-from recipes.weights import is_validation_cat
+
+# Catteries, shelters, colonies and homes: hard strangers, from owners that training never sees.
+VALIDATION_OWNERS = {
+    *("charliesan", "felinepala", "ikouhaha", "itzamna"),
+    *("tokudayo", "tommy150", "xupstudio", "youjiaxin1"),
+}
+# These are the only flat-faced cats, so training and validation each get half.
+PERSIAN_CATTERY = "irynabaisa"
+
+
+def is_validation_cat(folder_name: str) -> bool:
+    owner, _, number = folder_name.rpartition("-")
+    return owner in VALIDATION_OWNERS or (owner == PERSIAN_CATTERY and int(number) % 2 == 0)
 
 
 class Log:

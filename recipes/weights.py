@@ -12,19 +12,7 @@ from pathlib import Path
 from core.images.files import photos_in
 from models.heads import Box
 from models.manifest import FILES, MANIFEST, SCOUT, SHIPPED
-
-# Catteries, shelters, colonies and homes: hard strangers, from owners that training never sees.
-VALIDATION_OWNERS = {
-    *("charliesan", "felinepala", "ikouhaha", "itzamna"),
-    *("tokudayo", "tommy150", "xupstudio", "youjiaxin1"),
-}
-# These are the only flat-faced cats, so training and validation each get half.
-PERSIAN_CATTERY = "irynabaisa"
-
-
-def is_validation_cat(folder_name: str) -> bool:
-    owner, _, number = folder_name.rpartition("-")
-    return owner in VALIDATION_OWNERS or (owner == PERSIAN_CATTERY and int(number) % 2 == 0)
+from recipes import calibration
 
 
 def lay_out(data: Path, work: Path) -> None:
@@ -45,7 +33,7 @@ def lay_out(data: Path, work: Path) -> None:
         box = Box(*(float(row[edge]) for edge in ("x0", "y0", "x1", "y1")))
         label = " ".join(map(str, (int(is_dog), *box.centre, box.width, box.height)))
         _add_labelled(work / "heads", "train", f"{source}-{animal}-{name}", photo, label)
-        is_validation = not is_dog and is_validation_cat(animal)
+        is_validation = not is_dog and calibration.is_validation_cat(animal)
         link(
             work / ("validation" if is_validation else "animals") / f"{source}-{animal}" / name,
             photo,
@@ -81,6 +69,8 @@ def main(data: Path, work: Path) -> None:
         *("embedder", work / "animals", "--full", "--base", work / "scout"),
         *("--validation", work / "validation", "--background", work / "background"),
     )
+    # Training knows only ordinary validation photos, and the shipped caution needs the feeders too.
+    calibration.main(data, work / "model")
     for name in (*FILES, SCOUT, MANIFEST):
         shutil.copyfile(work / "model" / name, SHIPPED / name)
 
