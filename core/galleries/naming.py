@@ -106,9 +106,10 @@ def answer(vision: Vision, roster: Roster, file: bytes) -> Answer:
         kept = without_reflections(points, list(portraits.values()), roster, vision.rules)
         for row, decision in zip(kept, roster.decide_together(points[kept]), strict=True):
             head = cats[row]
-            # In an empty gallery no better photo would have got a name.
-            is_missed = roster.names and not decision.name
-            flaw = flaw_of(portraits[head], head.confidence) if is_missed else None
+            flaw = None if decision.name else flaw_of(portraits[head], head.confidence)
+            # The other flaws matter for registering too.
+            if flaw is Flaw.COLOURLESS and not roster.names:
+                flaw = None
             faces[head] = Face(head, decision, CatHead(vectors[row], points[[row]], flaw))
     found = [face for face in faces.values() if face.cat or face.head not in portraits]
     reflections = len(faces) - len(found)
