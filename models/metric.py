@@ -99,7 +99,9 @@ class Metric:
         """Without the nuisance directions. Doing it twice changes nothing."""
         if not len(self.nuisance):
             return vectors
-        return unit(vectors - np.einsum("ij,jk", dots(vectors, self._basis), self._basis))
+        # A BLAS product would keep several MB of buffers for good.
+        along = np.vecdot(vectors[:, None], self._basis)
+        return unit(vectors - np.einsum("ij,jk", along, self._basis))
 
     def place(self, vectors: Floats) -> Points:
         """Only a vector as it is stored shows night, so a projected one must bring its own."""
