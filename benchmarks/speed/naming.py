@@ -104,8 +104,8 @@ async def _doors(bench: Bench) -> AsyncIterator[dict[str, Contender]]:
 def _goals_of_core(results: dict[str, Times]) -> list[Goal]:
     published, _, assembled, core, *_ = results.values()
     return [
-        Goal("Times as fast as the first baseline", published.median / core.median, least=5),
-        Goal("Times as fast as the second baseline", assembled.median / core.median, least=2),
+        Goal("Times as fast as the first baseline", published.median / core.median, least=6),
+        Goal("Times as fast as the second baseline", assembled.median / core.median, least=4),
         Goal("95th percentile, ms", core.slow, most=assembled.median),
     ]
 
