@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable, Set
 from dataclasses import asdict, dataclass
 
-from sqlalchemy import bindparam, delete, func, insert, select, update
+from sqlalchemy import bindparam, delete, insert, select, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from core.storage.galleries import find_gallery, forget_cats_without_photos, mark_changed
@@ -22,13 +22,11 @@ from core.storage.tables import (
     sightings,
 )
 
-_MOVED = galleries.alias()
-_KEY_AFTER_MOVE = select(_MOVED.c.key).where(_MOVED.c.former_key == bindparam("chat"))
-_MARK_PRESENT = (
-    update(galleries)
-    .where(galleries.c.key == func.coalesce(_KEY_AFTER_MOVE.scalar_subquery(), bindparam("chat")))
-    .values(left_at=None)
-    .returning(galleries.c.key)
+# The gallery that a chat has moved to comes before one that still has its key.
+_CURRENT = (
+    select(galleries.c.key, galleries.c.left_at)
+    .where((galleries.c.former_key == bindparam("chat")) | (galleries.c.key == bindparam("chat")))
+    .order_by(galleries.c.key == bindparam("chat"))
 )
 
 
@@ -54,8 +52,7 @@ async def take_in(connection: AsyncConnection, chat: Chat) -> str:
 
 async def current_key(connection: AsyncConnection, key: str) -> str:
     """Messages from before a move can still be waiting, and their buttons can still be pressed."""
-    moved = await connection.scalar(_KEY_AFTER_MOVE, {"chat": key})
-    return str(moved or key)
+    return str(await connection.scalar(_CURRENT, {"chat": key}) or key)
 
 
 async def mark_left(connection: AsyncConnection, key: str) -> None:
@@ -66,7 +63,12 @@ async def mark_left(connection: AsyncConnection, key: str) -> None:
 
 async def mark_present(connection: AsyncConnection, key: str) -> str:
     """Gives its current key."""
-    return str(await connection.scalar(_MARK_PRESENT, {"chat": key}) or key)
+    key, left_at = (await connection.execute(_CURRENT, {"chat": key})).first() or (key, None)
+    if left_at is not None:
+        await connection.execute(
+            update(galleries).where(galleries.c.key == key).values(left_at=None)
+        )
+    return key
 
 
 async def set_memberships(
