@@ -28,7 +28,7 @@ class Budget:
         self.everything = asyncio.Semaphore()
         self.large_file = asyncio.Semaphore()
         self.spare_memory = asyncio.Semaphore()
-        """For decoding a large photo, or for a large file's second copy as its download ends."""
+        """For decoding a large photo, or for a large file's download, which ends in a copy."""
 
 
 class Reservation:

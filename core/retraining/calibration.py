@@ -92,13 +92,15 @@ def calibrate(
 
     random = np.random.default_rng(0)
     altered = random.permutation(len(by_day))[:MOST_ALTERED]
-    copies = heads.of_copies([ordinary.paths[row] for row in altered])
+    copies = {
+        row: vector for row in altered if (vector := heads.of_copy(ordinary.paths[row])) is not None
+    }
     mirrored = heads.embed([_in_a_mirror(ordinary.portraits[row], random) for row in altered])
     validation = Validation(
         ordinary=ordinary.samples(by_day, metric),
         night=ordinary.samples(by_night, metric),
         harder=[each.samples(heads.embed(each.portraits), metric) for each in harder],
-        copies=(by_day[altered][copies.any(axis=1)], copies[copies.any(axis=1)]),
+        copies=(by_day[list(copies)], np.reshape(list(copies.values()), (-1, by_day.shape[1]))),
         reflections=(by_day[altered], mirrored),
     )
     rules = fit_rules(validation, metric, draft)
@@ -141,15 +143,11 @@ class _Heads:
         tracked = self.watcher.track(portraits, "Embedding validation heads")
         return np.stack(list(map(self.vision.embed_portrait, tracked)))
 
-    def of_copies(self, paths: Sequence[Path]) -> Floats:
-        """As a chat app shrinks and recompresses them. Zero where the head is lost."""
-        vectors = []
-        for path in paths:
-            copy = ImageOps.scale(decode(read_photo(path)).pixels, 0.8)
-            sight = self.vision.look(to_jpeg(copy, quality=80))
-            found = sight.of(self.species)
-            vectors.append(self.vision.embed(sight, found[0]) if found else np.zeros(1, np.float32))
-        return np.stack(np.broadcast_arrays(*vectors))
+    def of_copy(self, path: Path) -> Floats | None:
+        """As a chat app shrinks and recompresses it. None if the head is lost."""
+        copy = ImageOps.scale(decode(read_photo(path)).pixels, 0.8)
+        sight = self.vision.look(to_jpeg(copy, quality=80))
+        return next((self.vision.embed(sight, head) for head in sight.of(self.species)), None)
 
     def background(self, groups: Sequence[Sequence[Path]], width: int) -> tuple[Floats, Floats]:
         """The directions in which night moves a vector, and the sample."""

@@ -173,7 +173,7 @@ def _strangers(
 
 
 def _background_as_strangers(metric: Metric) -> Points:
-    """Its first heads, which are ordinary ones in no order, and have no night copies in it."""
+    """Its first heads, which are ordinary ones. Only in a small sample have they night copies."""
     # They are placed by the rest of the sample, or each would be its own nearest neighbour.
     strangers, rest = np.split(
         metric.background, [min(MOST_STRANGERS, len(metric.background) // 4)]
